@@ -55,7 +55,7 @@ func (i Incremental) resolve(v validator, column record.Column) Scale {
 		s.NumberLookback = i.resolveNumeric(v)
 		return s
 	}
-	s.TimeLookback = v.at("lookback").duration(i.Lookback)
+	s.TimeLookback = v.at("lookback").lookback(i.Lookback)
 	if i.Step != "" {
 		s.resolveStep(v)
 	}
@@ -64,8 +64,9 @@ func (i Incremental) resolve(v validator, column record.Column) Scale {
 
 var calendarStep = regexp.MustCompile(`^(\d{1,3})(d|mo)$`)
 
+const day, month = 24 * time.Hour, 730 * time.Hour
+
 func (s *Scale) resolveStep(v validator) {
-	const day, month = 24 * time.Hour, 730 * time.Hour
 	var err error
 	switch match := calendarStep.FindStringSubmatch(s.Step); {
 	case match == nil:
@@ -140,11 +141,15 @@ func (v validator) timeZone(name string) *time.Location {
 	return zone
 }
 
-// duration returns zero for a setting that is not set.
-func (v validator) duration(text string) time.Duration {
+// lookback returns zero for a setting that is not set.
+func (v validator) lookback(text string) time.Duration {
+	if match := calendarStep.FindStringSubmatch(text); match != nil && match[2] == "d" {
+		days, _ := strconv.Atoi(match[1]) // It has three digits at most.
+		return time.Duration(days) * day
+	}
 	d, err := time.ParseDuration(cmp.Or(text, "0s"))
 	if err != nil || d < 0 {
-		v.fail(`%q is not a duration, such as "90m" or "168h".`, text)
+		v.fail(`%q is not a duration such as "90m", or days such as "7d".`, text)
 	}
 	return d
 }

@@ -31,6 +31,8 @@ func TestIncrementalSettingsThatGoTogether(t *testing.T) {
 		{Incremental{TokenPath: "next", Parameter: "sync"}, ""},
 		{Incremental{Column: "at", Initial: moment, Order: NewestFirst}, ""},
 		{windows(moment, "7d", ""), ""},
+		{Incremental{Column: "at", Parameter: "from", Initial: moment, Lookback: "3d"}, ""},
+		{Incremental{Column: "at", Parameter: "from", Initial: moment, Lookback: "1mo"}, `days such as "7d"`},
 		{windows("2024-01-01", "1mo", EndInclusive), ""},
 		{windows("2024-01-01", "24h", ""), `end = "inclusive"`},
 		{windows(moment, "1w", ""), `months such as "1mo"`},

@@ -17,8 +17,8 @@ func incrementalBlock() schema.Block {
 				"Required, unless `order` is set."),
 			"initial": neededText("What the placeholder gets on the first run, as written. " +
 				"With `token_path`, `\"\"` leaves the query value out."),
-			"lookback": optionalText("How far before the watermark to start: a duration for a time, else a number. " +
-				"Records read again are not loaded twice."),
+			"lookback": optionalText("How far before the watermark to start: for a time, a duration or days such as " +
+				"`3d`, and otherwise a number. Records read again are not loaded twice."),
 			"step": optionalText("Read from the watermark to now in windows of this size, side by side: " +
 				"a duration, days such as `7d`, or calendar months such as `1mo`. Needs `end_parameter`."),
 			"end_parameter": optionalText("The placeholder that gets the end of each window."),
