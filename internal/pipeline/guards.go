@@ -33,9 +33,11 @@ func (r *run) checkHeader() error {
 		return nil
 	}
 	names := r.stats.Fields()
-	isAllNew := !r.reshaped() && len(r.stamp.Fields) > 0 && len(without(r.stamp.Fields, names)) == len(r.stamp.Fields)
-	isWrong := isAllNew
-	if !r.pipeline.Infers() {
+	var isWrong bool
+	if r.pipeline.Infers() {
+		lostEveryField := len(r.stamp.Fields) > 0 && len(without(r.stamp.Fields, names)) == len(r.stamp.Fields)
+		isWrong = lostEveryField && !r.reshaped()
+	} else {
 		isWrong = r.stats.MatchedNoColumn(r.mapping)
 	}
 	if !isWrong {
