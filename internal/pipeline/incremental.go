@@ -28,7 +28,9 @@ type memory struct {
 	restart string
 	// tokenExpired is set once the source has refused a stored token, or one is lost or given up.
 	tokenExpired bool
-	key          stateKey
+	// allNew is set once the records after the stored tokens are known to be new, though some equal stored rows.
+	allNew bool
+	key    stateKey
 }
 
 // loadWatermarks works out where the reads start.
@@ -80,13 +82,7 @@ func (r *run) openWatermarks() (err error) {
 	if p.Incremental == nil && p.CommitEvery == 0 {
 		return nil
 	}
-	column, _ := p.WatermarkColumn()
-	options := watermark.Options{
-		Incremental: p.Incremental, Column: r.watermarkColumn(r.storedWatermarkType()), Name: r.watermarkName(),
-		FromRequest: column.From == config.FromParameter || column.From == config.FromPage,
-		NoRereads:   r.cannotReread(), Started: r.started,
-	}
-	r.watermarks, err = watermark.NewSet(options)
+	r.watermarks, err = watermark.NewSet(r.watermarkOptions())
 	if err != nil {
 		return err
 	}
@@ -100,6 +96,15 @@ func (r *run) openWatermarks() (err error) {
 	}
 	r.watermarks.SetLoad(r.id, time.Time{})
 	return nil
+}
+
+func (r *run) watermarkOptions() watermark.Options {
+	column, _ := r.pipeline.WatermarkColumn()
+	return watermark.Options{
+		Incremental: r.pipeline.Incremental, Column: r.watermarkColumn(r.storedWatermarkType()), Name: r.watermarkName(),
+		FromRequest: column.From == config.FromParameter || column.From == config.FromPage,
+		NoRereads:   r.cannotReread(), Overlaps: r.stamp.Overlaps, Started: r.started,
+	}
 }
 
 // watermarkName is the name under which the incremental column's watermarks are stored. It outlasts a rename.
@@ -116,6 +121,7 @@ func (r *run) watermarkName() string {
 func (r *run) forgetWatermarks(why string) {
 	r.watermarks.Forget()
 	r.memory.base, r.memory.restart, r.memory.loadID = nil, why, r.id
+	r.memory.allNew = false
 	r.watermarks.SetLoad(r.id, time.Time{})
 }
 
@@ -196,6 +202,7 @@ func (r *run) advanceWatermarks(stamp *catalog.Stamp) (change warehouse.StateCha
 	stamp.Watermark = update.Least
 	if i := r.pipeline.Incremental; i != nil {
 		stamp.Initial = i.Initial
+		stamp.InclusiveEnds, stamp.Overlaps = i.End == config.EndInclusive, r.watermarks.Overlaps()
 	}
 	change.Journal = r.newJournal()
 	if !finished {
@@ -213,6 +220,7 @@ func (r *run) advanceWatermarks(stamp *catalog.Stamp) (change warehouse.StateCha
 		r.memory.base = nil
 	}
 	change.Base, change.Keys = r.memory.base, r.memory.key.copies
+	change.KeyBase, change.KeyEntries = r.storedKeyEntries().Batches(), r.tracker.Changes()
 	all := len(change.Base) == 0
 	if changed > 0 || (all && unchanged > 0) {
 		change.Entries = r.memory.key.seal(update, all)

@@ -13,7 +13,7 @@ import (
 )
 
 // keptVersion changes with the layout of a kept read, so that another build reads the source again.
-const keptVersion = 5
+const keptVersion = 6
 
 // keptSummary is what a load needs, beside the rows, to commit a read that a scan made.
 type keptSummary struct {
@@ -72,7 +72,7 @@ func (s *scanner) keep(read outcome, diff Diff) ([]byte, error) {
 		summary.PatchedVersion = s.storedVersion
 		summary.Outcome.Rows = s.kept.Rows()
 	}
-	if err := s.kept.AddState(read.State.Entries); err != nil {
+	if err := s.kept.AddState(read.State); err != nil {
 		return nil, err
 	}
 	if err := s.kept.AddRejections(read.Rejections); err != nil {

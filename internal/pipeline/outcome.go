@@ -66,10 +66,11 @@ func (o *outcome) rejectedWarning(fate string) []Warning {
 // figures describes the read so far.
 func (r *run) figures() Run {
 	meter, rejected := r.source.Meter, r.rejects.Count()
+	read := r.stats.Rows + r.stats.Dropped + r.stats.Superseded + rejected
 	return Run{
 		ID: r.id, Mode: r.pipeline.Mode, StartedAt: r.started.UTC().Truncate(time.Millisecond),
 		Requests: meter.Requests.Load(), Retries: meter.Retries.Load(), BytesRead: meter.Bytes.Load(),
-		Pages: r.summary.Pages, RowsRead: r.stats.Rows + r.stats.Dropped + rejected, RowsRejected: rejected,
+		Pages: r.summary.Pages, RowsRead: read, RowsRejected: rejected,
 		TotalReported: r.summary.Total(), StopReason: r.secrets.Redact(r.summary.StopReason()),
 	}
 }

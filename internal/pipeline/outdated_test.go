@@ -33,7 +33,7 @@ func goneOn(day int) []string {
 
 func TestAnOutdatedRecordDoesNotUndoAMove(t *testing.T) {
 	t.Parallel()
-	for mode, timeType := range map[string]string{config.Upsert: "DateTime('UTC')", config.History: "Nullable(DateTime64(3))"} {
+	for mode, timeType := range map[string]string{config.Upsert: "DateTime('UTC')", config.History: "String"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			f, serve := twoFolders(t, mode, timeType)

@@ -44,7 +44,9 @@ func (l *loader) start(ctx context.Context) error {
 	}
 	// A reload stays one commit, so that readers never see a part of the source in place of the whole.
 	replacesRows := r.discardsRows() && r.currentRows() > 0
-	if r.pipeline.CommitEvery > 0 && !replacesRows && !r.mustMigrateWhole() {
+	// Events with no key that follow a token may have to be read twice, which is too late once some are committed.
+	addsEvents := r.hasTokens() && r.countsOnStoredRows()
+	if r.pipeline.CommitEvery > 0 && !replacesRows && !addsEvents && !r.mustMigrateWhole() {
 		r.source.Segments = &extract.Segments{Every: r.pipeline.CommitEvery}
 	}
 	return nil
@@ -78,17 +80,20 @@ func (l *loader) commitPart(ctx context.Context, read outcome) error {
 	return nil
 }
 
-// renewLease takes the lock for the next part. If anyone else has had the table since the last commit,
-// the load goes on from what they left.
+// renewLease takes the lock for the next part. If anyone else has had the table since the last commit, or the
+// extraction was ended early, the load goes on from what the table says.
 func (l *loader) renewLease(ctx context.Context, lastCommit string) error {
 	l.release(ctx)
 	if err := l.lock(ctx); err != nil {
 		return err
 	}
 	table := l.lease.Table
-	if table == nil || table.Stamp == nil || table.Stamp.Run != lastCommit || truncated(table) {
+	isAsLeft := table != nil && table.Stamp != nil && table.Stamp.Run == lastCommit && !truncated(table)
+	if !isAsLeft || !l.run.source.Segments.IsUnderWay() {
 		return l.start(ctx)
 	}
+	// The first part has done the reload, and the others add to it.
+	l.run.memory.tokenExpired = false
 	l.run.table, l.run.stamp = table, *table.Stamp
 	l.run.source.FirstPass = l.run.loadSoFar().NextPass
 	return nil

@@ -53,6 +53,7 @@ func (r *run) newPlan() warehouse.Plan {
 	if plan.Write != warehouse.AddUnseen {
 		return plan
 	}
+	plan.AllNew = r.memory.allNew
 	unreliable := func(i int) bool { return r.mayDifferFromStored(columns[i]) }
 	if reliable := slices.DeleteFunc(slices.Clone(plan.Compared), unreliable); len(reliable) > 0 {
 		plan.Compared = reliable
@@ -61,32 +62,6 @@ func (r *run) newPlan() warehouse.Plan {
 		plan.Near = []int{i}
 	}
 	return plan
-}
-
-// editedAtColumn returns the incremental column, where it can tell which of two watermarks' records of a key is newer.
-func (r *run) editedAtColumn() *int {
-	p := &r.pipeline
-	if p.Incremental == nil || !p.MatchesByKey() || len(p.ReplaceBy) > 0 || !keysCanMove(*p) {
-		return nil
-	}
-	i := convert.ColumnIndex(r.mapping.Columns, p.Incremental.Column)
-	if i < 0 || r.mapping.Inputs[i].From != config.FromRecord || !r.mapping.Columns[i].Type.Required().IsRanked() {
-		return nil
-	}
-	if p.LatestBy != "" && p.LatestBy != p.Incremental.Column {
-		return nil
-	}
-	return &i
-}
-
-// keysCanMove reports whether there are several iterations or parents, and the key does not say whose a record is.
-func keysCanMove(p config.Pipeline) bool {
-	namesItsRead := func(name string) bool {
-		from := convert.Settings(p, name).From
-		return from == config.FromParameter || (from == config.FromParent && p.Explode == "")
-	}
-	hasSeveralReads := len(p.Iterations) > 1 || len(p.Parents) > 0
-	return hasSeveralReads && !slices.ContainsFunc(p.Key, namesItsRead)
 }
 
 func columnIndexes(columns []record.Column, names []string) (indexes []int) {

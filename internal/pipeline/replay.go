@@ -27,7 +27,7 @@ func (l *loader) commitKeptRead(ctx context.Context) (bool, error) {
 	}
 
 	read := k.summary.Outcome
-	read.State.Entries = k.file.State()
+	k.file.FillState(&read.State)
 	read.Rejections = k.file.Rejections()
 	err = l.commit(ctx, read)
 	if err == nil {

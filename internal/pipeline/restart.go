@@ -1,14 +1,12 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
 )
@@ -55,8 +53,10 @@ func (r *run) whyStartOver() string {
 		return ""
 	case reshaped && r.initialIsEarlier():
 		return "that is earlier than it was"
-	case reshaped && len(p.Key) > 0 && r.selectsOtherRecords():
+	case reshaped && r.recognizesRecords() && r.selectsOtherRecords():
 		return "a setting that selects the records has changed"
+	case r.readWindowsWrongly():
+		return "incremental.end has changed"
 	case r.stamp.Format == 1 && r.hasWatermarksOfParents():
 		return newPerParent
 	}
@@ -89,6 +89,24 @@ func (r *run) initialIsEarlier() bool {
 	return r.hasStampedColumns() && r.stamp.Source == r.pipeline.SourceFingerprint()
 }
 
+// recognizesRecords reports whether a read from initial would know the records that are stored. With no key it goes by
+// their values, which another request may change.
+func (r *run) recognizesRecords() bool {
+	return len(r.pipeline.Key) > 0 || r.stamp.Source == r.pipeline.SourceFingerprint()
+}
+
+// readWindowsWrongly reports whether incremental.end has been corrected, and a read from initial mends the rows.
+func (r *run) readWindowsWrongly() bool {
+	i := r.pipeline.Incremental
+	isInclusive := i.End == config.EndInclusive
+	if i.Step == "" || isInclusive == r.stamp.InclusiveEnds {
+		return false
+	}
+	// Windows that overlapped have missed no record, and an append cannot replace a figure that was summed wrongly.
+	missedRecords := r.stamp.InclusiveEnds && !r.watermarkOptions().FromRequest
+	return missedRecords || r.pipeline.MatchesByKey()
+}
+
 // selectsOtherRecords is for a pipeline whose shape has changed. If neither a column nor initial did, then it was
 // the request, the key or a filter.
 func (r *run) selectsOtherRecords() bool {
@@ -112,17 +130,6 @@ func (r *run) hasWatermarksOfParents() bool {
 		}
 	}
 	return false
-}
-
-// reloadOnExpiry calls read again, as a reset, if it failed because the source refused a stored token.
-func (r *run) reloadOnExpiry(read func() error) error {
-	err := read()
-	if !errors.Is(err, rest.ErrExpired) || r.memory.tokenExpired {
-		return err
-	}
-	r.reloadWithoutTokens("the source says that its token has expired")
-	r.source.Segments = nil
-	return read()
 }
 
 // reloadWithoutTokens makes the run a reset.

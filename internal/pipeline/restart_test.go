@@ -8,7 +8,7 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 )
 
-func TestWhatAKeyedAppendPassedOverIsReadAgain(t *testing.T) {
+func TestWhatAnAppendPassedOverIsReadAgain(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		change func(*fixture)
@@ -16,6 +16,9 @@ func TestWhatAKeyedAppendPassedOverIsReadAgain(t *testing.T) {
 	}{
 		"an upsert gets the edits":        {func(f *fixture) { f.Mode = config.Upsert }, []string{"1|edited", "3|new"}},
 		"a wider filter gets the records": {func(f *fixture) { f.SkipWhen = nil }, []string{"1|old", "2|hidden", "3|new"}},
+		"so it does with no key": {
+			func(f *fixture) { f.SkipWhen, f.Key = nil, nil }, []string{"1|edited", "1|old", "2|hidden", "3|new"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -36,7 +39,7 @@ func TestWhatAKeyedAppendPassedOverIsReadAgain(t *testing.T) {
 			f.load()
 			c.change(f)
 			f.load()
-			f.expect("SELECT id, v FROM t ORDER BY id", c.want...)
+			f.expect("SELECT id, v FROM t ORDER BY id, v", c.want...)
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/moves"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/secret"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
@@ -43,6 +44,8 @@ type run struct {
 	plan    warehouse.Plan
 	summary extract.Summary
 	stats   convert.Stats
+	// tracker is nil unless the run follows keys from one iteration or parent to another.
+	tracker *moves.Tracker
 }
 
 // newRun validates a pipeline. The run must be closed.
@@ -71,6 +74,7 @@ func (r *run) close() {
 	r.rejects.Close()
 	r.source.Segments.Close()
 	r.watermarks.Close()
+	r.tracker.Close()
 }
 
 // adopt takes the table as it stands, which may be nil, and works out where to start reading.

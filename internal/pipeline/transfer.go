@@ -35,7 +35,7 @@ func (r *run) readInto(ctx context.Context, to destination) error {
 		}
 		return r.transferDeclared(ctx, to)
 	}
-	return r.reloadOnExpiry(func() error { return r.recountOnTwin(ctx, read) })
+	return r.readUntilSettled(ctx, read)
 }
 
 func (r *run) transferDeclared(ctx context.Context, to destination) error {
@@ -81,6 +81,11 @@ func (r *run) convert(ctx context.Context, mapping *convert.Mapping, feed extrac
 	conversion := convert.Conversion{
 		Mapping: mapping, Plan: r.plan, Hashed: hashed,
 		Watermarks: r.watermarks, Rejects: r.rejects, NewSink: to.newSink,
+	}
+	r.tracker.Close()
+	r.tracker = nil
+	if r.tracksMoves() {
+		return r.convertTracked(ctx, conversion, feed)
 	}
 	return r.runConversion(ctx, conversion, feed)
 }

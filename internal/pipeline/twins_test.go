@@ -99,3 +99,37 @@ func TestUnderATokenARowOfAnotherIterationIsLoaded(t *testing.T) {
 	f.load()
 	f.expect("", "1", "1")
 }
+
+func TestAnEventAfterATokenIsNewUnlessTheFeedWentBack(t *testing.T) {
+	t.Parallel()
+	const click, view = `{"kind":"click"}`, `{"kind":"view"}`
+	numbered := func(seq int) string { return fmt.Sprintf(`{"seq":%d,"kind":"click"}`, seq) }
+	for name, c := range map[string]struct {
+		first, second []string
+		// token comes with the second read, which was sent "a".
+		token string
+		added int64
+	}{
+		"the same event again":          {[]string{click}, []string{click, view}, "b", 2},
+		"a field that no column has":    {[]string{numbered(1)}, []string{numbered(2)}, "b", 1},
+		"the last record comes again":   {[]string{numbered(1)}, []string{numbered(1), numbered(2)}, "b", 1},
+		"the token does not move":       {[]string{click}, []string{click}, "a", 0},
+		"only an earlier record recurs": {[]string{numbered(1), numbered(2)}, []string{numbered(1)}, "b", 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "kind String")
+			f.takes("sync")
+			f.Mode, f.Dataset.RecordsPath = config.Append, "rows"
+			f.Incremental = &config.Incremental{TokenPath: "sync", Parameter: "sync"}
+			page := func(token string, records ...string) string {
+				return fmt.Sprintf(`{"rows":%s,"sync":%q}`, array(records...), token)
+			}
+			f.answerByQuery(map[string]string{
+				"": page("a", c.first...), "sync=a": page(c.token, c.second...), "sync=b": page("b"),
+			})
+			f.load()
+			f.change(Diff{Added: c.added})
+		})
+	}
+}

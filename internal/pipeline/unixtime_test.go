@@ -56,3 +56,14 @@ func TestANumberFarFromThePresentIsTheWatermarkAsItIs(t *testing.T) {
 		equal(t, f.load().Watermark, number)
 	}
 }
+
+func TestAUnixTimeInTheFutureDoesNotMoveTheFirstWatermarkThere(t *testing.T) {
+	t.Parallel()
+	f := incrementalFixture(t, config.Append, "Int64", "0")
+	now := time.Now()
+	f.serve(`{"id":1,"at":253402300799000}`, fmt.Sprintf(`{"id":2,"at":%d}`, now.AddDate(-3, 0, 0).UnixMilli()))
+	watermark, _ := strconv.ParseInt(f.load().Watermark, 10, 64)
+	if watermark < now.Add(-time.Hour).UnixMilli() || watermark > now.UnixMilli() {
+		t.Errorf("the watermark is %d at %d", watermark, now.UnixMilli())
+	}
+}

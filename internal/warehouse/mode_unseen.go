@@ -53,7 +53,7 @@ func (m mergeSQL) copiesInLoad(hashes string) string {
 func (m mergeSQL) storedHashes() string {
 	query := "SELECT " + m.rowHash() + " AS _pagehouse_hash FROM "
 	switch {
-	case m.stored == "":
+	case m.stored == "", m.plan.AllNew:
 		return query + m.delta + " WHERE false"
 	case len(m.plan.Near) == 0:
 		return query + m.stored

@@ -31,8 +31,8 @@ type Plan struct {
 	Versioned bool
 	// LatestBy, under Upsert, may name a column. A key's row is then the last of those with its greatest value.
 	LatestBy *int
-	// EditedAt, under Upsert or History, may name a ranked column that says when a record was edited. A row or a
-	// tombstone is then passed over if a row of its key was edited later: one that was read or, if StoredCounts is
+	// EditedAt, under Upsert or History, and without Tombstones, may name a ranked column that says when a record was
+	// edited. A row is then passed over if one of its key was edited later: one that was read or, if StoredCounts is
 	// set, the stored one.
 	EditedAt     *int
 	StoredCounts bool
@@ -46,6 +46,8 @@ type Plan struct {
 	StartedAt time.Time
 	// Near, under AddUnseen, may hold compared columns that narrow the search for equal stored rows.
 	Near []int
+	// AllNew, under AddUnseen, is set if no row that is read is a stored one, whatever its values.
+	AllNew bool
 	// Hidden holds the members that no row may have after the run, although stored rows may have had them.
 	Hidden []Member
 

@@ -20,14 +20,9 @@ const tombstoneColumn = chsql.Prefix + "tombstone"
 func (p Plan) HasBareKeys() bool { return p.Tombstones || p.KeepsRejected }
 
 // BareKeyColumns returns the key's columns, and after them a Bool that is true for a tombstone.
-// Under EditedAt, that column comes last.
 func (p Plan) BareKeyColumns() []record.Column {
 	flag, _ := record.ParseType("Bool") // The type is a constant that parses.
-	columns := append(p.Pick(p.Key), record.Column{Name: tombstoneColumn, Type: flag})
-	if p.EditedAt != nil {
-		columns = append(columns, p.editedAtColumn())
-	}
-	return columns
+	return append(p.Pick(p.Key), record.Column{Name: tombstoneColumn, Type: flag})
 }
 
 // NewBareKeyWriter returns a writer of bare keys, each tagged with its record's position.

@@ -43,10 +43,7 @@ func (c *Client) ReadState(ctx context.Context, table *catalog.Table, visit func
 	if table.Stamp == nil || table.Stamp.State == nil {
 		return nil
 	}
-	var missing int64
-	for _, batch := range table.Stamp.State.Batches {
-		missing += batch.Entries
-	}
+	missing := countEntries(table.Stamp.State.Batches)
 	var id, copies uint64
 	var value []byte
 	err := c.conn.Query(ctx, readStateSQL(table.Name, table.Stamp.State.Batches), func() error {
@@ -59,20 +56,34 @@ func (c *Client) ReadState(ctx context.Context, table *catalog.Table, visit func
 	return err
 }
 
+func countEntries(batches []catalog.StateBatch) (entries int64) {
+	for _, batch := range batches {
+		entries += batch.Entries
+	}
+	return entries
+}
+
+// batchList is an array of the batches' ids.
+func batchList(batches []catalog.StateBatch) string {
+	return "[" + chsql.List(batches, func(b catalog.StateBatch) string { return chsql.QuoteString(b.ID) }) + "]"
+}
+
 func readStateSQL(table chsql.TableName, batches []catalog.StateBatch) string {
-	ids := "[" + chsql.List(batches, func(b catalog.StateBatch) string { return chsql.QuoteString(b.ID) }) + "]"
 	return fmt.Sprintf("SELECT id, argMax(value, indexOf(%[1]s, batch)), uniqExact(batch) FROM %[2]s "+
-		"WHERE has(%[1]s, batch) GROUP BY id ORDER BY id", ids, catalog.StateName(table).SQL())
+		"WHERE has(%[1]s, batch) GROUP BY id ORDER BY id", batchList(batches), catalog.StateName(table).SQL())
 }
 
 // StateChange is what a commit does to the entries.
 type StateChange struct {
 	// Base holds the committed batches that stay.
 	Base []catalog.StateBatch
-	// Journal is nil unless the commit is of one of several parts that depend on each other.
-	Journal *Journal
 	// Entries go on top of them. It is nil if there are none.
 	Entries EachEntry `json:"-"`
+	// KeyBase and KeyEntries are the same for the entries about single keys.
+	KeyBase    []catalog.StateBatch
+	KeyEntries EachEntry `json:"-"`
+	// Journal is nil unless the commit is of one of several parts that depend on each other.
+	Journal *Journal
 	// Keys is that of the new catalog.State.
 	Keys map[string]string
 }
@@ -97,28 +108,39 @@ func (l *Lease) WriteState(ctx context.Context, change StateChange) (*catalog.St
 		}
 		state.Batches = append(state.Batches, batch)
 	}
-	if len(state.Batches) == 0 {
+	var err error
+	state.KeyBatches, err = l.writeKeyEntries(ctx, change)
+	if err != nil {
+		return nil, fmt.Errorf("writing where the keys of %s are listed: %w", l.name, err)
+	}
+	named := slices.Concat(state.Batches, state.KeyBatches)
+	wereNamed := slices.Concat(committed.Batches, committed.KeyBatches)
+	if len(named) == 0 {
 		return nil, nil
 	}
 	if state.Obsolete >= maxObsoleteBatches {
 		state.Obsolete = 0
 		journal := []catalog.StateBatch{{ID: l.Table.Stamp.Journal()}}
-		if err := l.sweepState(ctx, slices.Concat(committed.Batches, state.Batches, journal)); err != nil {
+		if err := l.sweepState(ctx, slices.Concat(wereNamed, named, journal)); err != nil {
 			return nil, err
 		}
 	}
-	for _, batch := range committed.Batches {
-		if !slices.Contains(state.Batches, batch) {
+	for _, batch := range wereNamed {
+		if !slices.Contains(named, batch) {
 			state.Obsolete++
 		}
 	}
 	return state, nil
 }
 
+func newBatch() catalog.StateBatch {
+	id := uuid.New()
+	return catalog.StateBatch{ID: fmt.Sprintf("%x", id[10:])}
+}
+
 func (l *Lease) writeBatch(ctx context.Context, entries EachEntry, tableExists bool) (catalog.StateBatch, error) {
 	const blockRows = 10_000
-	id := uuid.New()
-	batch := catalog.StateBatch{ID: fmt.Sprintf("%x", id[10:])}
+	batch := newBatch()
 	if !tableExists {
 		if err := l.conn.Exec(ctx, createStateSQL(l.name, l.database.DefaultEngine())); err != nil {
 			return batch, err

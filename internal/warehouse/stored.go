@@ -69,7 +69,7 @@ func (s *Stored) eachWhere(ctx context.Context, where string, visit func(StoredR
 	decoder := newRowDecoder(s.digester, s.plan.Pick(s.digester.json))
 	var packed []byte
 	if s.plan.StoredCounts {
-		decoder.editedAt = s.plan.editedAtColumn().Type
+		decoder.editedAt = s.plan.editedAtType()
 	}
 	visitPacked := func() error { return visit(decoder.decode(packed)) }
 	return s.querySelected(ctx, s.packedRowsQuery(), where, visitPacked, &packed)

@@ -27,6 +27,13 @@ type Sink interface {
 	Close() error
 }
 
+// A SeriesSink is a Sink that must know of each record whose watermark it came under, and when it was edited.
+type SeriesSink interface {
+	Sink
+	// Describe comes before each Added and AddedBareKey.
+	Describe(series uint64, edit watermark.Edit)
+}
+
 // Conversion is what the converters of one run share.
 type Conversion struct {
 	Mapping *Mapping

@@ -81,29 +81,18 @@ func (c *converter) addBareKey(here place, isTombstone []byte) *record.Refusal {
 		c.unflushed += len(c.values[column])
 	}
 	c.keyValues = append(c.keyValues, isTombstone)
-	if refusal := c.addKeyValues(); refusal != nil {
+	if refusal := c.keyBlock.Add(c.keyValues); refusal != nil {
 		return &record.Refusal{Column: c.plan.Key[refusal.Column], Reason: refusal.Reason}
 	}
 	c.unflushed += rowBytes
 	if c.digester != nil {
 		c.stats.Sum.Add(c.digester.BareKey(c.keyBlock, c.keyBlock.Rows()-1))
 	}
+	if c.seriesSink != nil {
+		c.seriesSink.Describe(here.page.Read.InnermostSeries(), c.watermark.editOf(c.values, true))
+	}
 	c.sink.AddedBareKey(here.at, here.page.Read.Origin)
 	return nil
-}
-
-// addKeyValues adds when the record was edited, if the plan asks for that. A value that does not fit counts as none,
-// as does the zero time that some APIs give a deleted record.
-func (c *converter) addKeyValues() *record.Refusal {
-	if c.plan.EditedAt == nil {
-		return c.keyBlock.Add(c.keyValues)
-	}
-	editedAt := c.values[*c.plan.EditedAt]
-	isMeant := c.watermark != nil && c.watermark.observer.IsAfterInitial(editedAt)
-	if isMeant && c.keyBlock.Add(append(c.keyValues, editedAt)) == nil {
-		return nil
-	}
-	return c.keyBlock.Add(append(c.keyValues, nil))
 }
 
 // rejectIfKeysUnknown is for a record that has no elements to explode. If it is deleted, it does not say which rows go.

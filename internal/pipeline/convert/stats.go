@@ -18,6 +18,8 @@ type Stats struct {
 	Rows int64
 	// Dropped counts the records, or elements, that a condition kept from being rows.
 	Dropped int64
+	// Superseded counts the rows that gave way to others on their way to the sinks. They are not among Rows.
+	Superseded int64
 	// Sum covers the rows and the bare keys. It is zero unless the conversion hashes rows.
 	Sum warehouse.Sum
 

@@ -42,6 +42,14 @@ func (w *watermarkColumn) observe(values [][]byte, read *extract.Read) *record.R
 	return nil
 }
 
+// editOf is not known unless the value is the record's own.
+func (w *watermarkColumn) editOf(values [][]byte, isTombstone bool) watermark.Edit {
+	if w == nil || !w.inElement {
+		return watermark.Edit{}
+	}
+	return w.observer.EditOf(values[w.index], isTombstone)
+}
+
 // observeExploded sees a record before its elements: one that has none still says how far the source has come.
 func (w *watermarkColumn) observeExploded(values [][]byte, read *extract.Read) {
 	if w != nil && !w.inElement {

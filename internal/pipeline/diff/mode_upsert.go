@@ -34,7 +34,7 @@ func (g *group) dropOutdated() bool {
 	var newest []byte
 	for _, refs := range [][]rowRef{g.read, g.stored} {
 		for _, ref := range refs {
-			if ref.where() != tombstone && bytes.Compare(ref.rank(), newest) > 0 {
+			if bytes.Compare(ref.rank(), newest) > 0 {
 				newest = ref.rank()
 			}
 		}

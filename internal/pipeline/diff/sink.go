@@ -96,9 +96,6 @@ func (s *Sink) AddedBareKey(at record.Position, origin chclient.Origin) {
 		kind = tombstone
 	}
 	s.ref = s.ref.reuse(kind, 0).withPosition(at, origin)
-	if s.differ.plan.EditedAt != nil {
-		s.ref = s.ref.withRank(s.keyBlock.Rank(0, len(s.keyColumns)))
-	}
 	s.keyBlock.Reset()
 	s.keyEntries.Add(key, s.ref)
 	if len(s.filterColumns) > 0 {

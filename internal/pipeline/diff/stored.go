@@ -76,6 +76,9 @@ func (d *Differ) whereStored() byte {
 
 // AddStored reads the table's rows, once the sinks are closed.
 func (d *Differ) AddStored(ctx context.Context, stored *warehouse.Stored) error {
+	if d.plan.AllNew {
+		return nil
+	}
 	where := d.whereStored()
 	var entries spill.Entries
 	var ref rowRef

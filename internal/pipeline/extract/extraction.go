@@ -39,6 +39,8 @@ type Source struct {
 	Versions *Versions
 	// NeedsEveryRecord is set if a record that is not read counts as gone.
 	NeedsEveryRecord bool
+	// OnlySeries, unless it is nil, holds the innermost series that are to be read.
+	OnlySeries map[uint64]bool
 	// LongestRead is that of the last run's Summary, or 0.
 	LongestRead int64
 	// Trial limits an extraction to one page.

@@ -28,6 +28,9 @@ type Read struct {
 	pagesBefore uint32
 }
 
+// InnermostSeries returns the id of the last of the read's series. It must have one.
+func (r *Read) InnermostSeries() uint64 { return r.Series[len(r.Series)-1] }
+
 // Parameter returns the value that the read has for a parameter.
 func (r *Read) Parameter(name string) (string, bool) {
 	if text, given := r.parameters[name]; given {

@@ -61,6 +61,9 @@ type pass struct {
 	visited, filled int
 	sent            int64
 	token           string
+	// lastRecord is the hash of the latest, and wentBack is set once the last one of the run before has come again.
+	lastRecord uint64
+	wentBack   bool
 	// atCeiling is set if the pass reached max_records. Its pages were dropped.
 	atCeiling bool
 }
@@ -197,6 +200,7 @@ func (p *pass) noteEnd() error {
 		s.hold(p.window)
 	}
 	s.run.update(func(*watermark.Progress) { s.run.sawRecent = s.run.sawRecent || p.sawRecent() })
+	p.noteRewind()
 	if s.settings().TokenPath == "" || p.cutShort || p.outcome.Excused || p.outcome.CutOff {
 		return nil
 	}
@@ -255,6 +259,10 @@ func (p *pass) inspect(received *response.Page) (enough bool, err error) {
 	}
 	p.filled++
 	p.series.reader.extraction.notePageSize(received.Sent())
+	p.lookForRewind(received)
+	if err := p.checkGaps(received); err != nil {
+		return false, err
+	}
 	if enough, err = p.followValues(received); err != nil {
 		return false, err
 	}

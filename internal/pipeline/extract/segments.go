@@ -106,9 +106,12 @@ func (e *extraction) stopWholeReads(ctx context.Context) <-chan struct{} {
 	return ended
 }
 
+// IsUnderWay reports whether an extraction is waiting for its next part. It may be called on nil.
+func (g *Segments) IsUnderWay() bool { return g != nil && g.extraction != nil }
+
 // Close ends the extraction, if there is one. It may be called on nil.
 func (g *Segments) Close() {
-	if g == nil || g.extraction == nil {
+	if !g.IsUnderWay() {
 		return
 	}
 	g.stop()

@@ -22,6 +22,9 @@ type Summary struct {
 	FirstDate time.Time
 	// Held is set if a watermark is kept back because records were edited while they were read.
 	Held bool
+	// With no key, WentBack is set if a change token may have given records that an earlier run has loaded, and
+	// HadNoToken if a read from initial had records.
+	WentBack, HadNoToken bool
 	// RefusedMargin is the API's answer, if it refused a read from before a watermark of format 1.
 	RefusedMargin string
 	// The passes so far have the numbers from FirstPass and below NextPass.

@@ -15,6 +15,7 @@ const (
 	bareKeyEntry
 	// A length and a message follow each of the others.
 	stateEntry
+	keyStateEntry
 	rejectionEntry
 )
 

@@ -20,7 +20,7 @@ import (
 type Reader struct {
 	file *sealed.Reader
 	// These are filled by Replay.
-	state, rejections spill.Log
+	state, keyState, rejections spill.Log
 }
 
 // Open opens a pipeline's kept read. The reader must be closed.
@@ -39,6 +39,7 @@ func (r *Reader) Summary() []byte { return r.file.Summary }
 func (r *Reader) Close() {
 	r.file.Close()
 	r.state.Close()
+	r.keyState.Close()
 	r.rejections.Close()
 }
 
@@ -86,9 +87,9 @@ func (r *Reader) replayChunk(chunk []byte, sink convert.Sink) error {
 	rows, scopes := sink.Blocks()
 	for len(chunk) > 0 {
 		kind := chunk[0]
-		if kind == stateEntry || kind == rejectionEntry {
+		if log := r.logOf(kind); log != nil {
 			message, rest := cutMessage(chunk[1:])
-			if err := r.logOf(kind).Append(message); err != nil {
+			if err := log.Append(message); err != nil {
 				return err
 			}
 			chunk = rest
@@ -110,21 +111,32 @@ func (r *Reader) replayChunk(chunk []byte, sink convert.Sink) error {
 	return nil
 }
 
+// logOf returns nil for the kinds of entry that go to a sink.
 func (r *Reader) logOf(kind byte) *spill.Log {
-	if kind == stateEntry {
+	switch kind {
+	case stateEntry:
 		return &r.state
+	case keyStateEntry:
+		return &r.keyState
+	case rejectionEntry:
+		return &r.rejections
 	}
-	return &r.rejections
+	return nil
 }
 
-// State returns the entries for the state table after Replay, or nil if there are none.
-func (r *Reader) State() warehouse.EachEntry {
-	if r.state.Len() == 0 {
+// FillState gives a change the entries that AddState took from it, after Replay.
+func (r *Reader) FillState(change *warehouse.StateChange) {
+	change.Entries, change.KeyEntries = loggedEntries(&r.state), loggedEntries(&r.keyState)
+}
+
+// loggedEntries returns nil if there are none.
+func loggedEntries(log *spill.Log) warehouse.EachEntry {
+	if log.Len() == 0 {
 		return nil
 	}
 	return func(visit func(id uint64, value []byte) error) error {
-		for i := range r.state.Len() {
-			message, err := r.state.Read(i, nil)
+		for i := range log.Len() {
+			message, err := log.Read(i, nil)
 			if err != nil {
 				return err
 			}

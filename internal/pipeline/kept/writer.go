@@ -117,12 +117,19 @@ func (w *Writer) writeIfFull() {
 }
 
 // AddState adds the entries that the commit is to write to the state table. There may be none.
-func (w *Writer) AddState(each warehouse.EachEntry) error {
+func (w *Writer) AddState(change warehouse.StateChange) error {
+	if err := w.addState(stateEntry, change.Entries); err != nil {
+		return err
+	}
+	return w.addState(keyStateEntry, change.KeyEntries)
+}
+
+func (w *Writer) addState(kind byte, each warehouse.EachEntry) error {
 	if each == nil {
 		return nil
 	}
 	return each(func(id uint64, value []byte) error {
-		w.addMessage(stateEntry, append(binary.BigEndian.AppendUint64(nil, id), value...))
+		w.addMessage(kind, append(binary.BigEndian.AppendUint64(nil, id), value...))
 		return nil
 	})
 }

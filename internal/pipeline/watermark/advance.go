@@ -2,6 +2,7 @@ package watermark
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"time"
@@ -209,10 +210,12 @@ func (s *Set) advanced(h history, sourceStart time.Time) entry {
 	}
 	limit, limited := scale.fromValue(progress.Limit)
 	if unreadable := progress.Limit != "" && !limited; progress.Keep || unreadable {
+		next.Held = scale.TokenPath != ""
 		return next
 	}
 	if progress.Token != "" {
-		next.Token = progress.Token
+		next.Token, next.Held = progress.Token, false
+		next.LastRecord = cmp.Or(progress.LastRecord, next.LastRecord)
 	}
 	if limited && progress.Quiet.After(limit.time()) {
 		progress.Quiet = limit.time()
@@ -244,7 +247,7 @@ func (s *Set) capped(seen Point, old *Point, sourceStart time.Time) Point {
 		return seen
 	}
 	if !s.values.IsTime {
-		return s.values.cappedNumber(seen, old, sourceStart)
+		return s.cappedNumber(seen, old, sourceStart)
 	}
 	limit := s.values.horizon(sourceStart, seen.text)
 	if s.options.NoRereads {

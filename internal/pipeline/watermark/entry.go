@@ -11,6 +11,9 @@ type entry struct {
 	Text  string `json:"text,omitempty"`
 	Value string `json:"value,omitempty"`
 	Token string `json:"token,omitempty"`
+	// LastRecord is the hash of the last record before the token, or 0. Held is set if records after it are loaded.
+	LastRecord uint64 `json:"last_record,omitempty"`
+	Held       bool   `json:"held,omitempty"`
 	// Quiet ends the windows after the watermark that were empty long after they closed.
 	Quiet time.Time `json:"quiet,omitzero"`
 
@@ -33,9 +36,10 @@ type Progress struct {
 	// Keep stops the watermark from moving at all, and Limit from passing a time or a number, in its stored form.
 	Keep  bool   `json:"keep,omitempty"`
 	Limit string `json:"limit,omitempty"`
-	// Quiet and Token are those of the entry once the series is done.
-	Quiet time.Time `json:"quiet,omitzero"`
-	Token string    `json:"token,omitempty"`
+	// Quiet, Token and LastRecord are those of the entry once the series is done.
+	Quiet      time.Time `json:"quiet,omitzero"`
+	Token      string    `json:"token,omitempty"`
+	LastRecord uint64    `json:"last_record,omitempty"`
 	// OfParent is set for the reads of a parent dataset, which are done only when their children are.
 	OfParent bool `json:"-"`
 }
@@ -55,7 +59,7 @@ type Cursor struct {
 
 // withoutProgress returns what outlasts a load.
 func (e entry) withoutProgress() entry {
-	return entry{Text: e.Text, Value: e.Value, Token: e.Token, Quiet: e.Quiet}
+	return entry{Text: e.Text, Value: e.Value, Token: e.Token, LastRecord: e.LastRecord, Held: e.Held, Quiet: e.Quiet}
 }
 
 func (e entry) encode() []byte {

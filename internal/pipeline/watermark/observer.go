@@ -58,6 +58,7 @@ func (o *Observer) Observe(value []byte) error {
 	if err != nil {
 		return o.refuse(err)
 	}
+	o.set.noteUnit(p)
 	isReread := o.mark != nil && p.Compare(*o.mark) <= 0
 	if isReread && !o.set.Reread() {
 		o.set.reread.Store(true)
@@ -70,16 +71,6 @@ func (o *Observer) Observe(value []byte) error {
 		o.greatest, o.seen = p, true
 	}
 	return nil
-}
-
-// IsAfterInitial reports whether a value lies past initial. One that does not is not why its record was sent.
-func (o *Observer) IsAfterInitial(value []byte) bool {
-	text, err := textOf(value, o.column)
-	if err != nil || text == nil {
-		return false
-	}
-	p, err := o.scale.parse(text)
-	return err == nil && o.set.initial.IsPlaced() && p.Compare(o.set.initial) > 0
 }
 
 // Overtaken reports whether the latest value is past the watermark of its own series, and not past that of another.

@@ -20,6 +20,9 @@ type sourceTexts struct {
 	Token     string `json:"token,omitempty"`
 	NextToken string `json:"next_token,omitempty"`
 	Cursor    Cursor `json:"cursor,omitzero"`
+	// These are hashes of whole records.
+	LastRecord     uint64 `json:"last_record,omitempty"`
+	NextLastRecord uint64 `json:"next_last_record,omitempty"`
 }
 
 // swap exchanges the texts with those of an entry.
@@ -27,6 +30,8 @@ func (t *sourceTexts) swap(e *entry) {
 	t.Token, e.Token = e.Token, t.Token
 	t.NextToken, e.Progress.Token = e.Progress.Token, t.NextToken
 	t.Cursor, e.Progress.Cursor = e.Progress.Cursor, t.Cursor
+	t.LastRecord, e.LastRecord = e.LastRecord, t.LastRecord
+	t.NextLastRecord, e.Progress.LastRecord = e.Progress.LastRecord, t.NextLastRecord
 }
 
 // Seal returns the stored form of an entry that an Update gave.

@@ -67,6 +67,12 @@ func (s *Set) open(id uint64) (*Series, error) {
 // Token is what the source gave for this run, or "" if the series starts from initial.
 func (s *Series) Token() string { return s.stored.Token }
 
+// LastRecord is the hash of the last record before the token, or 0 if that is not known.
+func (s *Series) LastRecord() uint64 { return s.stored.LastRecord }
+
+// WasHeld reports whether the last run kept its token, and so may have loaded records that follow it.
+func (s *Series) WasHeld() bool { return s.stored.Held }
+
 // Start is where the series is read from: its watermark less lookback, its token, or initial.
 func (s *Series) Start() Point {
 	switch {

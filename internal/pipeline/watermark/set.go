@@ -24,6 +24,8 @@ type Options struct {
 	// NoRereads is set for a table that cannot tell a record that is read again from a new one.
 	// Its watermarks go as far as the records do.
 	NoRereads bool
+	// Overlaps is set if an earlier run has found that inclusive windows must overlap.
+	Overlaps bool
 	// Started is when this run began, by our clock.
 	Started time.Time
 }
@@ -35,6 +37,12 @@ type Set struct {
 	// scale serves the reads. values serves the rows, and differs if inference found the column's type later.
 	scale, values *scale
 	initial       Point
+	// gap is that between two inclusive windows, until overlaps is set.
+	gap      time.Duration
+	overlaps atomic.Bool
+	// unit is how many of a numeric column's units make a second, or 0 if that is not known.
+	unit            atomic.Int64
+	isNamedLikeTime bool
 
 	// load names the load. If that began in an earlier run, loadStarted says when, by the source's clock.
 	load        string
@@ -79,6 +87,9 @@ func NewSet(options Options) (*Set, error) {
 		return nil, fmt.Errorf("incremental.initial is where the first window starts, "+
 			"and %q cannot be read as a time in the format of the requests", resolved.Initial)
 	}
+	s.gap = s.gapBetweenWindows()
+	s.overlaps.Store(options.Overlaps && s.gap > 0)
+	s.isNamedLikeTime = namesATime.MatchString(resolved.Column)
 	return s, nil
 }
 
@@ -162,6 +173,9 @@ func (s *Set) Resumes() bool { return s != nil && (s.stored.count > 0 || len(s.i
 
 // HasWatermarks reports whether some series has a stored time or number.
 func (s *Set) HasWatermarks() bool { return s.least != nil || len(s.inherited) > 0 }
+
+// CanReread reports whether the table can tell a record that is read again from a new one.
+func (s *Set) CanReread() bool { return !s.options.NoRereads }
 
 // Reread reports whether some record was not past its watermark.
 func (s *Set) Reread() bool { return s != nil && s.reread.Load() }

@@ -31,7 +31,7 @@ func (s *Set) Parameters(w Window) map[string]string {
 	parameters := map[string]string{s.scale.Parameter: w.From.text}
 	switch {
 	case !s.HasWindows():
-	case s.scale.End == config.EndInclusive:
+	case s.scale.End == config.EndInclusive && !s.Overlaps():
 		// Spelling cuts this to the last unit before the next window.
 		parameters[s.scale.EndParameter] = s.scale.requestPoint(w.End().Add(-time.Nanosecond), w.To.text).text
 	default:

@@ -55,6 +55,9 @@ type Stamp struct {
 	// Watermark is the least of those that the run read, and Initial the pipeline's incremental.initial.
 	Watermark string `json:"watermark,omitempty"`
 	Initial   string `json:"initial,omitempty"`
+	// InclusiveEnds is set if incremental.end was inclusive, and Overlaps if the source's times are finer than that.
+	InclusiveEnds bool `json:"inclusive_ends,omitempty"`
+	Overlaps      bool `json:"overlaps,omitempty"`
 	// Unfinished is set if the commit is of a part of the source.
 	Unfinished *UnfinishedLoad `json:"unfinished,omitempty"`
 	// NextBlock, if it is known, is above the block numbers of all the parts that the run left.

@@ -10,6 +10,8 @@ import (
 // and count only once a stamp names their batch. Where two batches have one id, the later has its value.
 type State struct {
 	Batches []StateBatch `json:"batches"`
+	// KeyBatches hold the entries about single keys, if the pipeline keeps any.
+	KeyBatches []StateBatch `json:"key_batches,omitempty"`
 	// Obsolete counts the batches that stamps have ceased to name since the state table was last swept.
 	Obsolete int `json:"obsolete,omitempty"`
 	// Keys holds encrypted copies of the key under which parts of the entries are sealed.

@@ -1,0 +1,136 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/moves"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
+)
+
+// A record may move from one iteration or parent to another, and each has a watermark of its own. So the order of
+// reading does not say which of a key's records is the latest. Where there are no tombstones and ClickHouse can compare
+// the incremental column, the plan's EditedAt does. Otherwise a moves.Tracker does, at the cost of an entry for each key.
+
+// keysCanMove reports whether one row may come from several iterations or parents in turn.
+func keysCanMove(p config.Pipeline) bool {
+	if p.InnermostWatermarkDepth() < 0 || !p.MatchesByKey() || len(p.ReplaceBy) > 0 {
+		return false
+	}
+	namesItsRead := func(name string) bool {
+		from := convert.Settings(p, name).From
+		return from == config.FromParameter || (from == config.FromParent && p.Explode == "")
+	}
+	// A single iteration counts, since others may be added later.
+	hasSeveralReads := len(p.Iterations) > 0 || len(p.Parents) > 0
+	return hasSeveralReads && !slices.ContainsFunc(p.Key, namesItsRead)
+}
+
+// editColumn returns the incremental column if it says when each record was edited, or else -1.
+func (r *run) editColumn() int {
+	p := &r.pipeline
+	i := convert.ColumnIndex(r.mapping.Columns, p.Incremental.Column)
+	ranksByOther := p.LatestBy != "" && p.LatestBy != p.Incremental.Column
+	if i < 0 || r.mapping.Inputs[i].From != config.FromRecord || ranksByOther {
+		return -1
+	}
+	return i
+}
+
+// editedAtColumn returns the plan's EditedAt.
+func (r *run) editedAtColumn() *int {
+	if !keysCanMove(r.pipeline) || r.pipeline.RemovesKeys() {
+		return nil
+	}
+	i := r.editColumn()
+	if i < 0 || !r.mapping.Columns[i].Type.Required().IsRanked() {
+		return nil
+	}
+	return &i
+}
+
+func (r *run) tracksMoves() bool {
+	if !keysCanMove(r.pipeline) || isProvisional(r.mapping.Columns) || r.plan.EditedAt != nil || r.source.Trial {
+		return false
+	}
+	hasSeveralSeries := len(r.pipeline.Iterations) > 0 || r.pipeline.InnermostWatermarkDepth() > 0
+	return (r.plan.Tombstones && hasSeveralSeries) || r.editColumn() >= 0
+}
+
+// storedKeyEntries returns those that the run builds on. A read from initial has every record, and must be able to
+// correct what is stored.
+func (r *run) storedKeyEntries() warehouse.KeyEntries {
+	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && r.committedParts == 0)
+	if startsOver || !r.tracksMoves() {
+		return warehouse.KeyEntries{}
+	}
+	return r.client.KeyEntries(r.table)
+}
+
+// convertTracked is runConversion, with a tracker between the converters and the sinks.
+func (r *run) convertTracked(ctx context.Context, conversion convert.Conversion, feed extract.Feed) error {
+	r.tracker = moves.NewTracker(moves.Options{
+		Plan: r.plan, Hashed: conversion.Hashed, NewSink: conversion.NewSink, Stored: r.storedKeyEntries(),
+		MayListDeletions: r.pipeline.InnermostWatermarkDepth() == 0, ReadAgain: r.readSeries,
+	})
+	conversion.Hashed, conversion.NewSink = false, r.tracker.NewSink
+	if err := r.runConversion(ctx, conversion, feed); err != nil {
+		return err
+	}
+	totals, err := r.tracker.Finish(ctx)
+	r.stats.Superseded = r.stats.Rows - totals.Rows
+	r.stats.Rows, r.stats.Sum = totals.Rows, totals.Sum
+	return err
+}
+
+// readSeries reads some iterations or parents from initial. It moves no watermark, and rejects no record.
+func (r *run) readSeries(
+	ctx context.Context, series map[uint64]bool, newSink func(context.Context) convert.Sink,
+) error {
+	// The reads that wait for the next part may hold all the service's connections. They go on as after a failure.
+	r.source.Segments.Close()
+	r.source.Meter.OnWait(fmt.Sprintf("reading %d iterations or parents from initial, to tell a move from a deletion",
+		len(series)))
+	options := r.watermarkOptions()
+	// Nothing could make up for a gap between the windows of this read.
+	options.Overlaps = true
+	watermarks, err := watermark.NewSet(options)
+	if err != nil {
+		return err
+	}
+	defer watermarks.Close()
+	if _, hasColumn := r.pipeline.WatermarkColumn(); hasColumn {
+		column := r.mapping.Columns[convert.ColumnIndex(r.mapping.Columns, r.pipeline.Incremental.Column)]
+		if err := watermarks.Retype(r.watermarkColumn(column.Type)); err != nil {
+			return err
+		}
+	}
+	rejects := convert.NewRejects(math.MaxInt64, r.secrets)
+	defer rejects.Close()
+	source := r.source
+	source.Watermarks, source.OnlySeries, source.Records = watermarks, series, new(atomic.Int64)
+	source.Segments, source.Run, source.NeedsEveryRecord = nil, nil, true
+	conversion := convert.Conversion{
+		Mapping: r.mapping, Plan: r.plan, Watermarks: watermarks, Rejects: rejects, NewSink: newSink,
+	}
+	_, err = conversion.Run(ctx, func(ctx context.Context, newWorker extract.NewWorker) error {
+		summary, err := source.Extract(ctx, r.mapping.Layout(), newWorker)
+		if err == nil && (summary.Held || summary.CutOff != "") {
+			return errors.New("the read was cut short by max_pages, or its pages kept shifting. " +
+				"Remove max_pages, or run again when the source is quieter")
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("reading from initial, to tell whether a record has moved or is deleted: %w", err)
+	}
+	return nil
+}

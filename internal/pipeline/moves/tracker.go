@@ -1,0 +1,232 @@
+package moves
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/spill"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
+)
+
+// Options describe the run that a Tracker serves.
+type Options struct {
+	Plan warehouse.Plan
+	// Hashed is set if the run's sinks need each row's hash.
+	Hashed  bool
+	NewSink func(context.Context) convert.Sink
+	// Stored holds the entries that the last commit left.
+	Stored warehouse.KeyEntries
+	// MayListDeletions is set if the series are iterations. One that has never given a row is then taken to report
+	// what the others have lost.
+	MayListDeletions bool
+	// ReadAgain reads some series from initial into sinks.
+	ReadAgain func(ctx context.Context, series map[uint64]bool, newSink func(context.Context) convert.Sink) error
+}
+
+// Tracker stands between a run's converters and its sinks.
+type Tracker struct {
+	options Options
+	// read holds the run's events. doubted holds the keys that a second read must settle, and then its events.
+	read, doubted heldEvents
+	// doubtedSeries holds the series that may still have one of those keys.
+	doubtedSeries map[uint64]bool
+	// changed holds the entries to commit, each after its key's hash.
+	changed    spill.Groups
+	hasChanges bool
+	// batch is scratch space.
+	batch spill.Entries
+}
+
+// withRowsKey has an entry that holds the iterations which have ever given a row.
+var withRowsKey warehouse.KeyHash
+
+// NewTracker returns a tracker, which must be closed.
+func NewTracker(options Options) *Tracker {
+	t := &Tracker{options: options, doubtedSeries: map[uint64]bool{}}
+	if options.MayListDeletions {
+		t.read.withRows = map[uint64]bool{}
+	}
+	return t
+}
+
+// Close frees the tracker's memory and files. It may be called on nil.
+func (t *Tracker) Close() {
+	if t != nil {
+		t.read.byKey.Close()
+		t.doubted.byKey.Close()
+		t.changed.Close()
+	}
+}
+
+// NewSink returns a sink for one converter.
+func (t *Tracker) NewSink(context.Context) convert.Sink { return newSink(t.options.Plan, &t.read) }
+
+// Finish passes on what holds of the rows and tombstones, once the converters are done.
+func (t *Tracker) Finish(ctx context.Context) (Totals, error) {
+	if t.read.count.Load() == 0 {
+		return Totals{}, nil
+	}
+	if err := t.updateWithRows(ctx); err != nil {
+		return Totals{}, err
+	}
+	if err := t.addStored(ctx); err != nil {
+		return Totals{}, err
+	}
+	var totals Totals
+	if err := t.passOn(ctx, &t.read, t.decideKey, &totals); err != nil || len(t.doubtedSeries) == 0 {
+		return totals, err
+	}
+	newSink := func(context.Context) convert.Sink { return newSink(t.options.Plan, &t.doubted) }
+	if err := t.options.ReadAgain(ctx, t.doubtedSeries, newSink); err != nil {
+		return totals, err
+	}
+	err := t.passOn(ctx, &t.doubted, t.settleKey, &totals)
+	return totals, err
+}
+
+// Changes returns the entries to commit, or nil if there are none. It may be called on nil.
+func (t *Tracker) Changes() warehouse.EachEntry {
+	if t == nil || !t.hasChanges {
+		return nil
+	}
+	return func(visit func(id uint64, value []byte) error) error {
+		return t.changed.Each(func(key []byte, values [][]byte) error {
+			return visit(warehouse.KeyHash(key).Entry(values[0]))
+		})
+	}
+}
+
+// updateWithRows merges the iterations that gave rows in this run with those that did in earlier ones.
+func (t *Tracker) updateWithRows(ctx context.Context) error {
+	if !t.options.MayListDeletions {
+		return nil
+	}
+	var stored entry
+	err := t.options.Stored.Each(ctx, []warehouse.KeyHash{withRowsKey}, func(_ warehouse.KeyHash, value []byte) error {
+		stored = decodeEntry(value)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, series := range stored.In {
+		t.read.withRows[series] = true
+	}
+	return t.change(withRowsKey[:], stored, entry{In: slices.Sorted(maps.Keys(t.read.withRows))})
+}
+
+func (t *Tracker) listsDeletions(series uint64) bool {
+	return t.options.MayListDeletions && !t.read.withRows[series]
+}
+
+// maxListedKeys bounds the keys that one query names. Past it, reading all the entries is as quick.
+const maxListedKeys = 50_000
+
+// addStored puts the stored entries into the groups of their keys.
+func (t *Tracker) addStored(ctx context.Context) (err error) {
+	var keys []warehouse.KeyHash
+	if t.read.count.Load() <= maxListedKeys {
+		err = t.read.byKey.Each(func(key []byte, _ [][]byte) error {
+			keys = append(keys, warehouse.KeyHash(key))
+			return nil
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return t.options.Stored.Each(ctx, keys, func(key warehouse.KeyHash, value []byte) error {
+		return t.add(&t.read.byKey, key[:], append([]byte{entryKind}, value...))
+	})
+}
+
+func (t *Tracker) add(to *spill.Groups, key, value []byte) error {
+	t.batch.Add(key, value)
+	return to.Add(&t.batch)
+}
+
+func (t *Tracker) change(key []byte, stored, next entry) error {
+	if next.equal(stored) {
+		return nil
+	}
+	t.hasChanges = true
+	return t.add(&t.changed, key, next.encode())
+}
+
+// passOn gives each key that has events to settle, with a new sink of the run.
+func (t *Tracker) passOn(ctx context.Context, held *heldEvents, settle func(*group, *output) error, totals *Totals) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	out := output{sink: t.options.NewSink(ctx), totals: *totals}
+	if t.options.Hashed {
+		out.digester = t.options.Plan.NewDigester()
+	}
+	var g group
+	err := held.byKey.Each(func(key []byte, values [][]byte) error {
+		if hasOnlyEntry := len(values) == 1 && values[0][0] == entryKind; hasOnlyEntry {
+			return nil
+		}
+		g.fill(key, values)
+		return settle(&g, &out)
+	})
+	if err == nil {
+		err = out.sink.Flush()
+	}
+	if err != nil {
+		cancel()
+	}
+	closeErr := out.sink.Close()
+	*totals = out.totals
+	return cmp.Or(err, closeErr)
+}
+
+// decideKey deals with the run's own events.
+func (t *Tracker) decideKey(g *group, out *output) error {
+	if g.rejected != nil {
+		if err := out.add(*g.rejected); err != nil {
+			return err
+		}
+	}
+	d := decide(g.entry, g.events, t.listsDeletions)
+	if d.isDoubted {
+		return t.doubt(g.key, d)
+	}
+	if d.winner != nil {
+		if err := out.add(*d.winner); err != nil {
+			return err
+		}
+	}
+	if !g.hasEntry && !g.hasRows() {
+		// A filter may drop most records, and nothing is known of them that a later run could use.
+		return nil
+	}
+	return t.change(g.key, g.entry, d.entry)
+}
+
+// doubt leaves a key to the second read, which alone says which series have it.
+func (t *Tracker) doubt(key []byte, d decision) error {
+	for _, series := range d.entry.In {
+		t.doubtedSeries[series] = true
+	}
+	tombstone := *d.winner
+	tombstone.kind = doubtedKind
+	if err := t.add(&t.doubted.byKey, key, tombstone.appendTo(nil)); err != nil {
+		return err
+	}
+	return t.add(&t.doubted.byKey, key, append([]byte{entryKind}, d.entry.encode()...))
+}
+
+// settleKey deals with the events of the second read.
+func (t *Tracker) settleKey(g *group, out *output) error {
+	if g.doubted == nil {
+		return nil
+	}
+	d := decideDoubted(g.entry, *g.doubted, g.events, t.listsDeletions)
+	if err := out.add(*d.winner); err != nil {
+		return err
+	}
+	t.hasChanges = true
+	return t.add(&t.changed, g.key, d.entry.encode())
+}

@@ -1,0 +1,227 @@
+package pipeline
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
+)
+
+// mailbox has a change feed for each folder. A read with no token gives what the folder holds, two records a page.
+type mailbox struct {
+	mu      sync.Mutex
+	folders map[string]map[int]string
+	feeds   map[string][]string
+	version int
+	// fullReads counts the reads that had no token.
+	fullReads int
+}
+
+var folderNames = []string{"a", "b", "c"}
+
+func newMailbox(f *fixture, byParents bool) *mailbox {
+	m := &mailbox{folders: map[string]map[int]string{}, feeds: map[string][]string{}}
+	for _, name := range folderNames {
+		m.folders[name] = map[int]string{}
+		if !byParents {
+			f.Iterations = append(f.Iterations, map[string]string{"folder": name})
+		}
+	}
+	if byParents {
+		f.Parents = []config.Parent{{Dataset: f.Dataset, Bind: map[string]string{"folder": "@this"}}}
+	}
+	f.takes("folder", "sync")
+	f.pagesByCursor()
+	f.Mode, f.Key = config.Upsert, []string{"id"}
+	f.DeletedWhen = []config.Condition{{Path: "gone", Is: config.IsPresent}}
+	f.Incremental = &config.Incremental{TokenPath: "sync", Parameter: "sync"}
+	f.answer(m.answer)
+	return m
+}
+
+func (m *mailbox) answer(r *http.Request) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	folder := r.FormValue("folder")
+	if folder == "" {
+		return `["a","b","c"]`
+	}
+	records := m.feeds[folder]
+	if from, err := strconv.Atoi(r.FormValue("sync")); err == nil {
+		records = records[from:]
+	} else {
+		records = slices.Sorted(maps.Values(m.folders[folder]))
+	}
+	skip, _ := strconv.Atoi(r.FormValue("c"))
+	if skip == 0 && r.FormValue("sync") == "" {
+		m.fullReads++
+	}
+	if records = records[skip:]; len(records) > 2 {
+		return fmt.Sprintf(`{"rows":%s,"next":"%d"}`, array(records[:2]...), skip+2)
+	}
+	return fmt.Sprintf(`{"rows":%s,"sync":"%d"}`, array(records...), len(m.feeds[folder]))
+}
+
+// file puts a message in just these folders, or deletes it.
+func (m *mailbox) file(id int, folders ...string) {
+	m.version++
+	for _, name := range folderNames {
+		if slices.Contains(folders, name) {
+			m.folders[name][id] = fmt.Sprintf(`{"id":%d,"folder":%q,"v":%d}`, id, name, m.version)
+			m.feeds[name] = append(m.feeds[name], m.folders[name][id])
+		} else {
+			m.remove(id, name)
+		}
+	}
+}
+
+func (m *mailbox) remove(id int, folder string) {
+	if _, has := m.folders[folder][id]; has {
+		delete(m.folders[folder], id)
+		m.feeds[folder] = append(m.feeds[folder], fmt.Sprintf(`{"id":%d,"gone":true}`, id))
+	}
+}
+
+const messagesAsJSON = `SELECT concat('{"id":', id, ',"folder":"', folder, '","v":', v, '}') AS m FROM t ORDER BY m`
+
+func (m *mailbox) messages() (all []string) {
+	for _, folder := range m.folders {
+		all = slices.AppendSeq(all, maps.Values(folder))
+	}
+	slices.Sort(all)
+	return all
+}
+
+func TestUnderChangeTokensATableFollowsRecordsFromFolderToFolder(t *testing.T) {
+	t.Parallel()
+	for name, vary := range map[string]func(*fixture){
+		"iterations":        func(*fixture) {},
+		"parents, inferred": func(f *fixture) { f.Columns = nil },
+		"parents, in parts": func(f *fixture) { f.CommitEvery = time.Millisecond },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "id Int64", "folder String", "v Int64")
+			m := newMailbox(f, strings.HasPrefix(name, "parents"))
+			vary(f)
+			for i, folder := range folderNames {
+				m.file(i, folder)
+			}
+			f.load()
+			if f.CommitEvery == 0 {
+				f.keepsReads()
+			}
+			random := rand.New(rand.NewPCG(uint64(len(name)), 3))
+			for range 3 {
+				for range 6 {
+					m.file(random.IntN(5), []string{"a", "b", "c", "none"}[random.IntN(4)])
+				}
+				planned := f.plan().Diff
+				if loaded := f.load().Diff; f.CommitEvery == 0 {
+					equal(t, loaded, planned)
+				}
+				f.expect(messagesAsJSON, m.messages()...)
+			}
+			equal(t, m.fullReads, len(folderNames))
+		})
+	}
+}
+
+func TestATombstoneThatComesARunLateLeavesTheMovedRow(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "folder String", "v Int64")
+	m := newMailbox(f, false)
+	f.Mode = config.History
+	m.file(1, "b")
+	f.load()
+	m.folders["a"][1] = `{"id":1,"folder":"a","v":2}`
+	m.feeds["a"] = append(m.feeds["a"], m.folders["a"][1])
+	f.load()
+	m.remove(1, "b")
+	equal(t, f.load().Diff, Diff{})
+	f.expect("SELECT folder FROM t WHERE _valid_to IS NULL", "a")
+	equal(t, m.fullReads, len(folderNames))
+}
+
+func TestARecordThatLeavesOneOfTwoFoldersIsReadFromTheOther(t *testing.T) {
+	t.Parallel()
+	for _, commitEvery := range []time.Duration{0, time.Millisecond} {
+		f := newFixture(t, "id Int64", "folder String", "v Int64")
+		m := newMailbox(f, true)
+		m.file(1, "a", "b")
+		f.load()
+		f.CommitEvery = commitEvery
+		m.remove(1, "b")
+		for id := range 5 {
+			m.file(10+id, "c")
+		}
+		f.load()
+		f.expect(messagesAsJSON, m.messages()...)
+		equal(t, m.fullReads, len(folderNames)+1)
+	}
+}
+
+func TestATombstoneFromAFolderThatNeverListedTheRecordIsChecked(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "folder String", "v Int64")
+	m := newMailbox(f, true)
+	m.file(1, "a")
+	m.file(2, "a")
+	f.load()
+	delete(m.folders["a"], 1)
+	m.feeds["b"] = []string{`{"id":1,"gone":true}`, `{"id":2,"gone":true}`}
+	f.change(Diff{Removed: 1})
+	f.expect("SELECT id FROM t", "2")
+}
+
+func TestAnIterationThatListsOnlyDeletionsRemovesTheOthersRows(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "folder String", "v Int64")
+	m := newMailbox(f, false)
+	m.file(1, "a")
+	m.file(2, "a")
+	f.load()
+	m.feeds["c"] = []string{`{"id":1,"gone":true}`}
+	f.change(Diff{Removed: 1})
+	equal(t, m.fullReads, len(folderNames))
+}
+
+func TestALaterTombstoneRemovesARowThatAnotherFolderStillLists(t *testing.T) {
+	t.Parallel()
+	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+	other := `{"id":2,"folder":"a","at":"2020-01-02T00:00:00Z"}`
+	serve(append(goneOn(3), other), filed("b", 2))
+	f.change(Diff{Added: 1})
+	f.expect("SELECT id FROM t", "2")
+}
+
+func TestBothHalvesOfAMoveMayBearOneTime(t *testing.T) {
+	t.Parallel()
+	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+	serve(nil, filed("b", 2))
+	f.load()
+	serve(filed("a", 3), goneOn(3))
+	f.change(Diff{Changed: 1})
+	f.expect("SELECT folder FROM t", "a")
+}
+
+func TestAStaleCopyDoesNotUndoAMove(t *testing.T) {
+	t.Parallel()
+	for _, timeType := range []string{"Nullable(DateTime64(3))", "String"} {
+		f, serve := twoFolders(t, config.Upsert, timeType)
+		f.DeletedWhen = nil
+		serve(filed("a", 3), filed("b", 2))
+		f.load()
+		serve(nil, filed("b", 2))
+		f.change(Diff{})
+		f.expect("SELECT folder FROM t", "a")
+	}
+}
