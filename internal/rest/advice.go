@@ -15,6 +15,10 @@ import (
 // advise says what to write for a read that ends at a page whose hints show more.
 func (r *reader) advise(ctx context.Context, page *response.Page, hints detect.Hints) string {
 	const alone = `To read this response alone, write pagination { type = "none" }`
+	if page.Number > 1 && hints.MoreData(r.readSoFar(page)) == hints.TotalRecords {
+		return "Narrow the request if the API caps its results. If that total is approximate, or counts something " +
+			`else, write a pagination block with type = "link_header", ` + acceptTotal(hints.TotalRecords)
+	}
 	if page.Number > 1 {
 		return "Narrow the request if the API caps its results. " +
 			`To accept what the links give, write pagination { type = "link_header" }`

@@ -9,17 +9,6 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/detect"
 )
 
-// checkExcusedEnd refuses to end on a failure that empty_when excuses, where the page before said that more follows.
-func checkExcusedEnd(_ context.Context, r *reader, s *step) error {
-	received, more := s.page.Response, r.history.lastHints.More
-	if s.stop == "" || !s.page.ByEmptyWhen || received.Succeeded() || !more.Found() {
-		return nil
-	}
-	return received.ContentError(
-		fmt.Sprintf("the page before it has %q as %s, so empty_when would leave records out", more.Path, more.Text),
-		fmt.Sprintf("If that is how the pages end, add stop_when { status = %d } to the pagination", received.Status))
-}
-
 // checkFailure refuses a page that reports a failure under a status of 200, beside its records or in their place.
 func checkFailure(_ context.Context, r *reader, s *step) error {
 	const fix = "If that passes with time, add retry_when; if it is how the pages end, add empty_when"

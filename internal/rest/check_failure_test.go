@@ -106,19 +106,6 @@ func TestAnErrorIsNotTakenForTheOneRecord(t *testing.T) {
 	}...))
 }
 
-func TestEmptyWhenDoesNotCutAReadShort(t *testing.T) {
-	cursor := config.Pagination{Type: config.Cursor, Path: "next", Param: "c"}
-	stopping := cursor
-	stopping.StopWhen = []config.Condition{{Status: 404}}
-	gone := config.Dataset{EmptyWhen: []config.Condition{{Status: 404}}}
-	promising := []answer{{to: "/v", body: items(`"next":"a","has_more":true`, 1)}}
-	play(t, []scenario{
-		{name: "after a promise of more", dataset: gone, paging: &cursor, answers: promising, fails: `404.*"has_more".*stop_when`},
-		{name: "unless that is how the pages end", dataset: gone, paging: &stopping, answers: promising, ids: "1"},
-		{name: "a cursor alone promises nothing", dataset: gone, paging: &cursor, answers: []answer{{to: "/v", body: items(`"next":"a"`, 1)}}, ids: "1"},
-	})
-}
-
 func TestAcceptedIsNotAnAnswer(t *testing.T) {
 	accepted := answer{to: "*", status: 202, body: "{}"}
 	play(t, []scenario{

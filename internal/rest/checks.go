@@ -39,7 +39,7 @@ func checks() []check {
 		// ServiceNow cuts the list of a cancelled query, and adds an error under a status of 200.
 		{"reported failure", afterEachPage, true, checkFailure},
 		// Elasticsearch answers 404 to a scroll that has expired, as it does for an index that is gone.
-		{"excused failure after a promise of more", afterEachPage, false, checkExcusedEnd},
+		{"no page after a promise of more", afterEachPage, false, checkPromisedPage},
 		// An export that is split by size may have its header only in the first piece.
 		{"no header on a later page", afterEachPage | afterEachPart, true, checkLaterHeader},
 		// Intercom's and Elasticsearch's scrolls move on with every request, whether or not its answer arrives.
@@ -72,6 +72,8 @@ func checks() []check {
 		{"nested list is cut", afterEachPage | afterEachPart, false, checkNestedList},
 		// GitHub's search reports all its hits, and links to the first 1,000.
 		{"fewer than the total", afterLastPage, false, checkShortfall},
+		// Algolia counts all its hits, and only the pages of the first 1,000.
+		{"cut short of a stated total", afterLastPage, false, checkStatedTotal},
 	}
 }
 

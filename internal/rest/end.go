@@ -106,7 +106,7 @@ func (r *reader) totalsAreMet() bool {
 
 // mayEndAfterShortPage reports whether the last page had records, and nothing promises a page after it.
 func (r *reader) mayEndAfterShortPage() bool {
-	lastSaidMore := r.history.lastHints.More.Found() || r.history.lastCountedMore
+	lastSaidMore := r.history.lastHints.More.Found() || r.history.lastPageCount.Found()
 	isPromised := r.rule.End != nil || r.progress.PromisesMore() || lastSaidMore
 	return r.progress.LastSize > 0 && !isPromised
 }

@@ -25,13 +25,15 @@ type history struct {
 
 	lastDigest uint64
 	lastHints  detect.Hints
+	// lastMore is the flag by which the last page said that more follows, and lastLink its link or cursor.
+	lastMore, lastLink detect.Hint
 	// lastAt is the last page's position, and lastRecord stands for its last record.
 	lastAt     request.Position
 	lastRecord recordMark
 	// trueCopy stands for a record that was found to be on two pages by rights, as a row of totals is.
 	trueCopy recordMark
-	// lastCountedMore is set if the last page gave a count of pages that it had not reached.
-	lastCountedMore bool
+	// lastPageCount is the last page's count of pages, if it had not reached that.
+	lastPageCount detect.Hint
 
 	// scrolled is set once a page with records has led to its own request, and scrollPage holds the ends of the
 	// last page, if that page did.
@@ -62,7 +64,8 @@ func (h *history) add(s *step, source *Source) {
 		h.addCursor(s)
 	}
 	h.lastAt, h.lastRecord = s.at, markLastRecord(page)
-	h.lastCountedMore = source.rule.PagesAfter(page, s.at).Found()
+	h.lastPageCount = source.rule.PagesAfter(page, s.at)
+	h.lastMore, h.lastLink = page.MoreFlag(), nextLinkOf(s)
 }
 
 func (h *history) addFirstPage(page *response.Page, source *Source) {

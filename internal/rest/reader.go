@@ -20,6 +20,7 @@ type reader struct {
 	progress   paging.Progress
 	prefetcher prefetcher
 	history    history
+	stated     statedTotal
 	sharing    sharing
 	// nestedList is nil unless the read has an exploded list to check.
 	nestedList *detect.NestedList
@@ -151,6 +152,9 @@ func (r *reader) readPage(ctx context.Context, at request.Position) (*response.P
 	}
 	if r.stop != "" {
 		r.endedByRefusal = page.PastTheEnd
+		if page.EmptyWhen != nil && r.progress.Pages == 0 {
+			r.excused = true
+		}
 		page.Release()
 		return nil, at, r.checkDropped(page)
 	}
@@ -163,6 +167,7 @@ func (r *reader) readPage(ctx context.Context, at request.Position) (*response.P
 		return nil, at, err
 	}
 	r.history.add(s, r.source)
+	r.noteStatedTotal(s)
 	r.noteHeader(page)
 	r.noteStep(s)
 	r.stop = s.stop

@@ -87,7 +87,7 @@ func (r *reader) noteStep(s *step) {
 	page.Positional = r.progress.Positional
 	// After the first page, a success or a 404 with no records is how an API says that it has no more.
 	isRefused := !page.Response.Succeeded() && page.Response.Status != http.StatusNotFound
-	if page.ByEmptyWhen && (page.Number == 1 || isRefused) {
+	if page.EmptyWhen != nil && (page.Number == 1 || isRefused) {
 		r.excused = true
 	}
 	r.offerBookmark(page, &s.before, s.at)

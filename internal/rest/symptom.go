@@ -2,11 +2,14 @@ package rest
 
 import "errors"
 
-// Records that are edited during a read can make these two checks fail although the dataset is right.
+// Records that are edited during a read can make these checks fail although the dataset is right.
 // A caller that can tell whether any were may read again.
 
 // IsShortfall reports whether a read failed because it came to its end with fewer records than its total.
-func IsShortfall(err error) bool { return failedCheck(err) == "fewer than the total" }
+func IsShortfall(err error) bool {
+	check := failedCheck(err)
+	return check == "fewer than the total" || check == "cut short of a stated total"
+}
 
 // IsRepeatedPage reports whether a read failed because two of its pages had the same records.
 func IsRepeatedPage(err error) bool { return failedCheck(err) == "repeated page" }

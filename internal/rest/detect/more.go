@@ -21,7 +21,7 @@ func (h Hints) MoreData(read ReadSoFar) Hint {
 	// Being on the last of the pages outweighs a link or cursor that is always sent. A total of
 	// records may count only this page, so it outweighs nothing that is plainly called next.
 	onLastPage := h.TotalPages.Found() && !morePages
-	totalIsMet := h.TotalRecords.Found() && !moreRecords && naming.Plain(h.TotalRecords.Name) != "count"
+	totalIsMet := h.TotalRecords.Found() && !moreRecords && !MayBePageSize(h.TotalRecords)
 	saysComplete := onLastPage || totalIsMet || h.EmptyNext.Found()
 	switch {
 	case h.LinkHeader.Found():
@@ -51,3 +51,6 @@ func leadsTo(page *url.URL, link string) bool {
 	u, err := weburl.Parse(link)
 	return err == nil && page.ResolveReference(u).RequestURI() == page.RequestURI()
 }
+
+// MayBePageSize reports whether a total has a name that APIs also give to the size of a page.
+func MayBePageSize(total Hint) bool { return naming.Plain(total.Name) == "count" }

@@ -28,6 +28,21 @@ func (p *Page) StopNamesCause() bool {
 	return p.Stop != nil && specificityOf(p.Stop.Settings()) >= byCode
 }
 
+// IsPlainlyEmpty reports whether an excused response is a success that only lacks records, as Google's last pages do.
+// Otherwise it is a refusal, or a message in place of a page.
+func (p *Page) IsPlainlyEmpty() bool {
+	if !p.Response.Succeeded() || p.Response.Status == http.StatusAccepted || p.Failure().Error.Found() {
+		return false
+	}
+	hasList := p.document != nil && !p.parser.RecordsAreRoot() && p.document.Missing() == nil
+	return hasList || p.EmptyWhen == nil || specificityOf(p.EmptyWhen.Settings()) != byCode
+}
+
+// SaysNoMore reports whether the response says in words that there are no more records.
+func (p *Page) SaysNoMore() bool {
+	return p.document != nil && detect.SaysNoMore(p.document.Envelope())
+}
+
 // MoreFlag returns the field by which the page says that more follows: one that is known by its name,
 // or else a boolean that stop_when watches and that has the other value.
 func (p *Page) MoreFlag() detect.Hint {

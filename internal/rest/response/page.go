@@ -32,8 +32,8 @@ type Page struct {
 	Response *httpclient.Response
 	// Excused is set if the response counts as having no records, by its status or by a condition.
 	Excused bool
-	// ByEmptyWhen is set if it is an empty_when that excuses it.
-	ByEmptyWhen bool
+	// EmptyWhen is the empty_when condition that excuses it, if any.
+	EmptyWhen *condition.Condition
 	// Stop is the stop_when condition that the response meets, if any.
 	Stop *condition.Condition
 	// PastTheEnd is set if that condition says that the response is no page, but comes after the last.
@@ -108,6 +108,9 @@ func (p *Page) Scalar(path Path) gjson.Result {
 func (p *Page) Subject() condition.Response {
 	return condition.Response{Status: p.Response.Status, Header: p.Header, Body: p.text, Document: p.document}
 }
+
+// HasDocument reports whether the body is neither empty nor malformed.
+func (p *Page) HasDocument() bool { return p.document != nil }
 
 // BodyIsObject reports whether the body, or its last line, is an object.
 func (p *Page) BodyIsObject() bool {

@@ -136,8 +136,8 @@ func (ps *Parser) nameFields(p *Page) error {
 // classify says whether a response is excused from having records, or returns why it is no page.
 func (ps *Parser) classify(p *Page, parseErr error, least specificity, first bool) (excused bool, err error) {
 	r := p.Response
-	if firstMet(ps.emptyWhen, p, least) != nil {
-		p.ByEmptyWhen = true
+	p.EmptyWhen = firstMet(ps.emptyWhen, p, least)
+	if p.EmptyWhen != nil {
 		return true, nil
 	}
 	if c := firstMet(ps.failWhen, p, least); c != nil {
