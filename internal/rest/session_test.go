@@ -70,6 +70,31 @@ func TestCookies(t *testing.T) {
 	})
 }
 
+func TestALoginThatRedirects(t *testing.T) {
+	loggingIn := func(path string, headers map[string]string) config.Dataset {
+		login := &config.TokenRequest{RelativeURL: "login", TokenPath: path}
+		return config.Dataset{Service: config.Service{TokenRequest: login, Headers: headers}}
+	}
+	byCookie := loggingIn("header:Set-Cookie", nil)
+	const cookie = "s=c00k1e77; Path=/"
+	redirect := answer{to: "/v/login", status: 302, header: map[string]string{"Location": "/home", "Set-Cookie": cookie}}
+	data, home := answer{to: "/v", needs: "Cookie: s=c00k1e77", body: items("", 1)}, answer{to: "/home", body: "<html>"}
+	play(t, []scenario{
+		{name: "to a page", dataset: byCookie, answers: []answer{redirect, home, data}, ids: "1", requests: 3},
+		{name: "to none", dataset: byCookie, answers: []answer{redirect, data}, ids: "1"},
+		{name: "with no address", dataset: byCookie, answers: []answer{{to: "/v/login", status: 302, header: one("Set-Cookie", cookie)}, data}, ids: "1"},
+		{name: "to a refusal", dataset: byCookie, answers: []answer{redirect, {to: "/home", status: 403}, data}, fails: "403"},
+		{name: "with no cookie", dataset: byCookie, answers: []answer{{to: "/v/login", status: 302, header: one("Location", "/home")}, home, data}, fails: "finds no token"},
+		{
+			name: "with its token in another header", dataset: loggingIn("header:X-Token", one("X-Auth", "{{token}}")), ids: "1",
+			answers: []answer{
+				{to: "/v/login", status: 303, header: map[string]string{"Location": "/home", "X-Token": "token-one"}}, home,
+				{to: "/v", needs: "X-Auth: token-one", body: items("", 1)},
+			},
+		},
+	})
+}
+
 func TestCookiesAndTheCertificateStayAtTheirOrigin(t *testing.T) {
 	start := func(handler http.HandlerFunc) *httptest.Server {
 		server := httptest.NewUnstartedServer(handler)

@@ -61,7 +61,7 @@ func (t *tokenRequest) login(ctx context.Context, meter *httpclient.Meter, _ str
 		IsLogin: true,
 		Handle: func(r *httpclient.Response) (err error) {
 			defer r.Release()
-			if !r.Succeeded() {
+			if !r.Succeeded() && !signedInByRedirect(r, path) {
 				return r.StatusError()
 			}
 			token.Value, err = readToken(r, path)
@@ -75,12 +75,34 @@ func (t *tokenRequest) login(ctx context.Context, meter *httpclient.Meter, _ str
 	return token, nil
 }
 
+// signedInByRedirect reports whether the token came with a redirect that leads nowhere, as a form's does where the
+// page for people is not served. Any other failure may be how the login is refused.
+func signedInByRedirect(r *httpclient.Response, path response.Path) bool {
+	switch {
+	case path.Header() == "":
+		return false
+	case r.Status == http.StatusFound, r.Status == http.StatusSeeOther:
+		return r.Header.Get(path.Header()) != ""
+	}
+	return r.Status == http.StatusNotFound && latestHeader(r.Redirects, path.Header()).Exists()
+}
+
+// latestHeader returns a header from the first of these responses that has it.
+func latestHeader(headers []http.Header, name string) gjson.Result {
+	for _, header := range headers {
+		if value := jsonvalue.FromHeader(header, name); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
+
 // readToken never quotes the body in its error, since the body may hold the token somewhere else.
 func readToken(r *httpclient.Response, path response.Path) (string, error) {
 	var value gjson.Result
 	switch body := strings.TrimSpace(string(r.Body)); {
 	case path.Header() != "":
-		value = jsonvalue.FromHeader(r.Header, path.Header())
+		value = latestHeader(append([]http.Header{r.Header}, r.Redirects...), path.Header())
 	case jsonpath.Valid([]byte(body)):
 		value = path.InBody().Get([]byte(body))
 	case path.InBody().IsRoot():

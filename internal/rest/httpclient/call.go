@@ -195,6 +195,9 @@ func (c *Client) roundTrip(request *http.Request, watch *watchdog, call *Call, r
 	}
 	for hop := received.Request.Response; hop != nil; hop = hop.Request.Response {
 		call.Meter.Requests.Add(1)
+		if call.IsLogin && weburl.Origin(hop.Request.URL) == weburl.Origin(request.URL) {
+			response.Redirects = append(response.Redirects, hop.Header)
+		}
 	}
 	response.Status, response.Header, response.URL = received.StatusCode, received.Header, received.Request.URL
 	err = c.readBody(response, received, call, watch)

@@ -18,6 +18,8 @@ type Response struct {
 	RequestURL, URL *url.URL
 	Status          int
 	Header          http.Header
+	// Redirects holds, for a login, the headers of the redirects from the origin that was asked, the latest first.
+	Redirects []http.Header
 	// Body lasts until Release.
 	Body []byte
 	// CharsetDeclared is set if the dataset, a header or a byte order mark named the body's encoding.
