@@ -144,7 +144,7 @@ func (s step) inXML(value gjson.Result) gjson.Result {
 	switch {
 	case firstOrLast && !value.IsArray():
 		return value
-	case s.key == "_text" && value.Type != gjson.JSON:
+	case namesText(s.key) && value.Type != gjson.JSON:
 		return value
 	case s.isIndex || !value.IsArray():
 		return s.in(value)

@@ -13,6 +13,7 @@ type Shape struct {
 	nodes    int
 	width    int // cells in a record
 	prefixed []string
+	hidden   []string
 	walkers  sync.Pool
 }
 
@@ -78,10 +79,21 @@ func (s *Shape) ExpectPrefixesOf(paths ...Path) {
 	}
 }
 
+// HiddenNames lists the XML elements whose text must not become part of another's. The shape may be nil.
+func (s *Shape) HiddenNames() []string {
+	if s == nil {
+		return nil
+	}
+	return s.hidden
+}
+
+// Hide adds to HiddenNames. It must be called before the shape is used.
+func (s *Shape) Hide(names ...string) { s.hidden = append(s.hidden, names...) }
+
 // walkable counts the leading steps whose meaning does not depend on what comes later in the document.
 func (p Path) walkable() int {
 	if p.xml {
-		if len(p.steps) == 0 || p.steps[0].isIndex || p.steps[0].key == "_text" {
+		if len(p.steps) == 0 || p.steps[0].isIndex || namesText(p.steps[0].key) {
 			return 0
 		}
 		return 1

@@ -71,7 +71,7 @@ func keyedValues(container []byte, xml bool) iter.Seq2[[]byte, []byte] {
 			return
 		}
 		for name, value := range Members(container) {
-			notElement := string(name) == `"_attrs"` || string(name) == `"_text"`
+			notElement := string(name) == `"_attrs"` || namesText(string(name[1:len(name)-1]))
 			if xml && notElement {
 				continue
 			}

@@ -70,12 +70,20 @@ func WholeNumber(value gjson.Result) (int64, bool) {
 	return int64(f), isExact && f == float64(int64(f))
 }
 
+// ownText returns the text of a converted XML element, without that of the elements within it.
+func ownText(element gjson.Result) gjson.Result {
+	if own := element.Get("_own_text"); own.Exists() {
+		return own
+	}
+	return element.Get("_text")
+}
+
 // XMLScalar returns the text of a converted XML element that may have attributes beside it.
 func XMLScalar(value gjson.Result) gjson.Result {
 	if !value.IsObject() {
 		return value
 	}
-	if text := value.Get("_text"); text.Exists() {
+	if text := ownText(value); text.Exists() {
 		return text
 	}
 	// An element with no text is empty, unless it has an attribute that the path was probably meant to reach.

@@ -34,3 +34,28 @@ func TestExplodeTakesEachMember(t *testing.T) {
 	f.settle()
 	f.expect("", "1", "2", "3")
 }
+
+func TestMixedContentKeepsAllItsText(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "text String", "own String", "qty Int64")
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Columns[0].Path, f.Columns[1].Path = "p._text", "p._own_text"
+	f.answer(func(*http.Request) string {
+		return `<l><r><p>a <b>bold</b> <i>new</i> word</p><qty>12<unit>3</unit></qty></r><r><p>plain</p><qty>1</qty></r></l>`
+	})
+	f.settle()
+	f.expect("", "a bold new word|a  word|12", "plain|plain|1")
+}
+
+func TestMixedContentShowsNoHiddenField(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "text String", "mail String")
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Columns[0].Path, f.Columns[1].Path, f.Columns[1].Hash = "p._text", "p.mail", config.SHA256
+	f.Infer = &config.Infer{Exclude: []string{"q.phone", "note._text"}}
+	f.answer(func(*http.Request) string {
+		return `<l><r>a<p>to <mail>` + private + `</mail>.</p><q>call <phone>private</phone></q><note>private<by>x</by></note></r></l>`
+	})
+	f.expectHidden()
+	f.expect("SELECT text, mail FROM t", "to .|"+hashOf(private))
+}

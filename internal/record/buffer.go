@@ -84,7 +84,7 @@ type fixedBuffer struct {
 	zero     []byte
 }
 
-var xmlText = jsonpath.Field("_text")
+var xmlText, xmlOwnText = jsonpath.Field("_text"), jsonpath.Field("_own_text")
 
 func (b *fixedBuffer) add(value []byte) error {
 	start := len(b.data)
@@ -108,10 +108,12 @@ func (b *fixedBuffer) add(value []byte) error {
 }
 
 // ScalarText is the text of a string, or the spelling of a number or a boolean.
-// That of an XML element does not depend on whether it has attributes.
+// That of an XML element does not depend on whether it has attributes or elements beside it.
 func ScalarText(value []byte, xml bool) ([]byte, error) {
 	if xml && value[0] == '{' {
-		if inner := jsonpath.Raw(xmlText.Get(value)); inner != nil {
+		if own := jsonpath.Raw(xmlOwnText.Get(value)); own != nil {
+			value = own
+		} else if inner := jsonpath.Raw(xmlText.Get(value)); inner != nil {
 			value = inner
 		}
 	}

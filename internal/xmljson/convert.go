@@ -29,13 +29,24 @@ type converter struct {
 	// lastOfName holds the latest child of each name, for the element being written.
 	lastOfName []uint32
 	insideRoot bool
+	// hidden is that of the Names.
+	hidden []string
+	// mixedBytes sums the sizes of the elements with mixed content, each of which repeats its descendants' text.
+	mixedBytes int
 	err        error
 }
 
+// Names lists the elements and attributes that the caller wants treated otherwise.
+type Names struct {
+	// Prefixed names, such as "dc:creator", keep their prefix even where they could do without.
+	Prefixed []string
+	// Hidden elements give no text to those around them.
+	Hidden []string
+}
+
 // Append appends the JSON form of a document. Unless decoded says that it is in UTF-8 already, its declaration names
-// its encoding. The names in prefixed, such as "dc:creator", keep their prefix even where they could do without.
-// A malformed document gives a *jsonpath.SyntaxError.
-func Append(dst, doc []byte, decoded bool, prefixed ...string) ([]byte, error) {
+// its encoding. A malformed document gives a *jsonpath.SyntaxError.
+func Append(dst, doc []byte, decoded bool, names Names) ([]byte, error) {
 	if !decoded {
 		var err error
 		doc, err = decodeAsDeclared(doc)
@@ -45,13 +56,13 @@ func Append(dst, doc []byte, decoded bool, prefixed ...string) ([]byte, error) {
 	}
 	c, _ := converters.Get().(*converter)
 	defer c.release()
-	c.doc = doc
+	c.doc, c.hidden = doc, names.Hidden
 	c.expectNodes()
 	c.parse()
 	if c.err != nil {
 		return dst, c.err
 	}
-	c.chooseNames(prefixed)
+	c.chooseNames(names.Prefixed)
 	dst = append(dst, '{')
 	dst = c.appendName(dst, 0)
 	dst = c.appendElement(dst, 0)

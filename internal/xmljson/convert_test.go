@@ -20,7 +20,7 @@ var examples = map[string]string{
 	"<a>\r\n  x\r\ny\n</a >":         `{"a":"x\ny"}`,
 	`<a><b>1</b><c/><b>2</b></a>`:    `{"a":{"b":["1","2"],"c":""}}`,
 	"<a k = 'v\n\"' l=\">\">t</a>":   `{"a":{"_attrs":{"k":"v \"","l":">"},"_text":"t"}}`,
-	`<a>one <b>two</b> three</a>`:    `{"a":{"b":"two","_text":"one  three"}}`,
+	`<a>one <b>two</b> three</a>`:    `{"a":{"b":"two","_text":"one two three","_own_text":"one  three"}}`,
 	`<a>x<!-- <b> -->y<?pi >?></a>`:  `{"a":"xy"}`,
 	"<a> <![CDATA[ <&amp;\\]]> </a>": `{"a":" <&amp;\\"}`,
 
@@ -33,7 +33,7 @@ var examples = map[string]string{
 	// Space between texts is data.
 	"<a>\n <![CDATA[North]]> <![CDATA[Field]]>\n</a>": `{"a":"North Field"}`,
 	"<a>x<!----> <?p?>\n<![CDATA[y]]> <!----> </a>":   `{"a":"x \ny"}`,
-	`<a><![CDATA[x]]> <b/> <![CDATA[y]]></a>`:         `{"a":{"b":"","_text":"xy"}}`,
+	`<a><![CDATA[x]]> <b/> <![CDATA[y]]></a>`:         `{"a":{"b":"","_text":"x  y","_own_text":"xy"}}`,
 
 	// xml:space is inherited, and adds no text to an element that holds only elements.
 	"<a xml:space='preserve'>\n x\n</a>": `{"a":"\n x\n"}`,
@@ -46,14 +46,18 @@ var examples = map[string]string{
 	`<r xmlns="u" xmlns:x="u"><t>1</t><x:t>2</x:t></r>`:       `{"r":{"t":["1","2"]}}`,
 	`<r lang="a" xml:lang="b" x:id="c"/>`:                     `{"r":{"_attrs":{"lang":"a","xml:lang":"b","id":"c"}}}`,
 
+	// Mixed content keeps its descendants' text, and the space between them.
+	`<p><b>a</b> <i>b <u>c</u></i><q> <u>d</u> <u>e</u></q>.</p>`: `{"p":{"b":"a","i":{"u":"c","_text":"b c","_own_text":"b "},"q":{"u":["d","e"]},"_text":"a b c d e.","_own_text":"."}}`,
+	"<p k='v'>\n a <b k='w'>&amp;</b>\n</p>":                      `{"p":{"_attrs":{"k":"v"},"b":{"_attrs":{"k":"w"},"_text":"&"},"_text":"a &","_own_text":"a "}}`,
+
 	// Atom's XHTML text.
-	"<t type='xhtml'>\n <div k='v'>\n A <b>&lt;</b> <i>c</i>!\n </div>\n</t>": `{"t":{"_attrs":{"type":"xhtml"},"div":{"_attrs":{"k":"v"},"b":"<","i":"c","_text":"A !"},"_text":"A < c!"}}`,
+	"<t type='xhtml'>\n <div k='v'>\n A <b>&lt;</b> <i>c</i>!\n </div>\n</t>": `{"t":{"_attrs":{"type":"xhtml"},"div":{"_attrs":{"k":"v"},"b":"<","i":"c","_text":"A < c!","_own_text":"A !"},"_text":"A < c!"}}`,
 	`<t type="xhtml"> <div/> </t>`:                                            `{"t":{"_attrs":{"type":"xhtml"},"div":"","_text":""}}`,
 }
 
 func TestAppend(t *testing.T) {
 	for doc, want := range examples {
-		if got, err := Append(nil, []byte(doc), false); err != nil || string(got) != want {
+		if got, err := Append(nil, []byte(doc), false, Names{}); err != nil || string(got) != want {
 			t.Errorf("%s gives %s, %v; want %s", doc, got, err, want)
 		}
 	}
@@ -61,9 +65,29 @@ func TestAppend(t *testing.T) {
 
 func TestAPrefixThatIsAskedForStays(t *testing.T) {
 	const want = `{"s:r":{"d:c":{"_attrs":{"x:k":"v"}},"e":""}}`
-	got, err := Append(nil, []byte(`<s:r><d:c x:k="v"/><d:e/></s:r>`), true, "s:r", "d:c", "x:k", "m:e")
+	got, err := Append(nil, []byte(`<s:r><d:c x:k="v"/><d:e/></s:r>`), true, Names{Prefixed: []string{"s:r", "d:c", "x:k", "m:e"}})
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestAHiddenElementGivesNoTextToOthers(t *testing.T) {
+	got, err := Append(nil, []byte(`<p>a <q><m>x<b>y</b></m></q>b</p>`), true, Names{Hidden: []string{"m"}})
+	const want = `{"p":{"q":{"m":{"b":"y","_text":"xy","_own_text":"x"}},"_text":"a b","_own_text":"a b"}}`
+	if err != nil || string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestMixedContentDoesNotMultiplyADocumentWithoutBound(t *testing.T) {
+	nested := func(depth int) []byte {
+		return []byte(strings.Repeat("<p>x", depth) + strings.Repeat("y", 100_000) + strings.Repeat("</p>", depth))
+	}
+	if _, err := Append(nil, nested(maxMixedRepeats), true, Names{}); err != nil {
+		t.Error(err)
+	}
+	if _, err := Append(nil, nested(500), true, Names{}); err == nil || !strings.Contains(err.Error(), "levels deep") {
+		t.Errorf("got error %v", err)
 	}
 }
 
@@ -72,7 +96,7 @@ func TestManyNamesAreGroupedToo(t *testing.T) {
 	for i := range 300 {
 		fmt.Fprintf(&doc, "<n%d>%d</n%[1]d>", i%100, i)
 	}
-	out, err := Append(nil, []byte("<a>"+doc.String()+"</a>"), false)
+	out, err := Append(nil, []byte("<a>"+doc.String()+"</a>"), false, Names{})
 	var got struct{ A map[string][]string }
 	if err = errors.Join(err, json.Unmarshal(out, &got)); err != nil || len(got.A) != 100 {
 		t.Fatalf("got %s, %v", out, err)
@@ -90,7 +114,7 @@ func TestRefusals(t *testing.T) {
 		`<a>AT&T</a>`: "entity", `<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>`: "not expanded", `<?xml version="1.0" encoding="x"?><a/>`: "unknown encoding",
 		strings.Repeat("<a>", 1<<16): "512",
 	} {
-		if _, err := Append(nil, []byte(doc), false); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Append(nil, []byte(doc), false, Names{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s gives %v, want %q", doc, err, want)
 		}
 	}
@@ -99,7 +123,7 @@ func TestRefusals(t *testing.T) {
 func TestEveryCutIsSeenAsOne(t *testing.T) {
 	const doc = `<?xml version="1.0"?><!-- c --><a k="v"><b/><c><![CDATA[x]]></c><!-- d --><long>&amp;</long></a>`
 	for n := range len(doc) {
-		_, err := Append(nil, []byte(doc[:n]), false)
+		_, err := Append(nil, []byte(doc[:n]), false, Names{})
 		if syntax, ok := errors.AsType[*jsonpath.SyntaxError](err); !ok || !syntax.Truncated {
 			t.Errorf("%s gives %v", doc[:n], err)
 		}
@@ -115,7 +139,7 @@ func FuzzAppend(f *testing.F) {
 		if !utf8.ValidString(text) {
 			return
 		}
-		if out, err := Append(nil, []byte(text), true); err == nil && !json.Valid(out) {
+		if out, err := Append(nil, []byte(text), true, Names{}); err == nil && !json.Valid(out) {
 			t.Errorf("it gives %s", out)
 		}
 		type r struct {
@@ -133,7 +157,7 @@ func FuzzAppend(f *testing.F) {
 				T     string
 			}
 		}
-		out, err := Append(nil, doc, true)
+		out, err := Append(nil, doc, true, Names{})
 		if err = errors.Join(err, json.Unmarshal(out, &got)); err != nil || (r{got.R.Attrs.K, got.R.T}) != want {
 			t.Errorf("%s gives %s, %v", doc, out, err)
 		}
@@ -166,7 +190,7 @@ func BenchmarkAppend(b *testing.B) {
 	var out []byte
 	for b.Loop() {
 		var err error
-		if out, err = Append(out[:0], orders, false); err != nil {
+		if out, err = Append(out[:0], orders, false, Names{}); err != nil {
 			b.Fatal(err)
 		}
 	}

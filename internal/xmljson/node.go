@@ -15,7 +15,7 @@ const (
 	attribute
 	text
 	cdata
-	// space is a run of nothing but space, which counts only under xml:space="preserve" or in XHTML.
+	// space is a run of nothing but space, which counts only under xml:space="preserve" or in XHTML or mixed content.
 	space
 )
 
@@ -32,6 +32,8 @@ const (
 	// xhtml is set on the outermost element with type="xhtml", and inXHTML on it and all within it.
 	xhtml
 	inXHTML
+	// inMixed is set on an element that holds both text and elements, and on all within it.
+	inMixed
 )
 
 // node is a part of the document. Nodes are kept in document order, so an element's attributes

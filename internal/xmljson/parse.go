@@ -153,7 +153,7 @@ func (c *converter) element(i, depth int, inherited flags) int {
 	if c.doc[i] == '/' {
 		i += 2
 	} else {
-		i = c.content(i+1, self, tag, depth)
+		i = c.anyContent(i+1, self, tag, depth)
 	}
 	c.nodes[self].end = uint32(len(c.nodes))
 	c.bindings = c.bindings[:outerBindings]
@@ -205,9 +205,40 @@ func (c *converter) interpret(owner *node, name, value []byte) (isData bool) {
 	return false
 }
 
+// maxMixedRepeats bounds how many times over the mixed content of a document may repeat that document.
+const maxMixedRepeats = 32
+
+// anyContent reads content again if it turns out to be mixed, since the space between its elements is then data.
+func (c *converter) anyContent(start, self int, tag []byte, depth int) int {
+	firstChild := len(c.nodes)
+	end := c.content(start, self, tag, depth)
+	if end == failed || c.nodes[self].is(inMixed) || !c.isMixed(firstChild) {
+		return end
+	}
+	c.mixedBytes += end - start
+	if c.mixedBytes > max(maxMixedRepeats*len(c.doc), 1<<20) {
+		c.err = fmt.Errorf("it nests text among elements more than %d levels deep", maxMixedRepeats)
+		return failed
+	}
+	c.nodes = c.nodes[:firstChild]
+	c.nodes[self].flags |= inMixed
+	return c.content(start, self, tag, depth)
+}
+
+// isMixed reports whether the siblings from first on are both text and elements.
+func (c *converter) isMixed(first int) bool {
+	var hasText, hasElements bool
+	for i := first; i < len(c.nodes); i = int(c.nodes[i].end) {
+		kind := c.nodes[i].kind
+		hasText = hasText || kind == text || kind == cdata
+		hasElements = hasElements || kind == element
+	}
+	return hasText && hasElements
+}
+
 // content reads what lies between an element's tags, and its end tag.
 func (c *converter) content(i, self int, tag []byte, depth int) int {
-	inherited := c.nodes[self].flags & (preserve | inXHTML)
+	inherited := c.nodes[self].flags & (preserve | inXHTML | inMixed)
 	texts := textRun{keepsSpace: inherited != 0}
 	for i != failed {
 		n := bytes.IndexByte(c.doc[i:], '<')

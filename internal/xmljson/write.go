@@ -45,6 +45,10 @@ func (c *converter) appendElement(dst []byte, self uint32) []byte {
 	}
 	onlyPreservedSpace := n.is(preserve) && !hasElements && firstChild < n.end
 	switch {
+	case hasText && hasElements:
+		dst = append(dst, `"_text":`...)
+		dst = append(c.appendAllText(dst, n, firstChild), `,"_own_text":`...)
+		dst = append(c.appendOwnText(dst, n, firstChild), ',')
 	case n.is(xhtml) && hasElements:
 		dst = append(dst, `"_text":`...)
 		dst = append(c.appendAllText(dst, n, firstChild), ',')

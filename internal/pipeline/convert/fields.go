@@ -13,6 +13,7 @@ import (
 // FieldRules say which fields of a row inference may make columns of.
 type FieldRules struct {
 	flatten int
+	isXML   bool
 	// takenNames holds the names of the declared columns, and those in exclude.
 	takenNames []string
 	// excludedCells holds the names in exclude under CSV, whose header is matched in any letter case.
@@ -27,6 +28,7 @@ type FieldRules struct {
 func NewFieldRules(p config.Pipeline) *FieldRules {
 	settings := p.InferSettings()
 	rules := &FieldRules{flatten: settings.Flatten, takenNames: slices.Clone(settings.Exclude)}
+	rules.isXML = p.Dataset.Format == config.XML
 	if p.Dataset.Format == config.CSV {
 		rules.excludedCells = settings.Exclude
 	}
@@ -42,7 +44,19 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 			rules.addRead(path, c.Hash != "")
 		}
 	}
+	if rules.isXML {
+		rules.withholdOwnTexts()
+	}
 	return rules
+}
+
+// withholdOwnTexts withholds both forms of an XML element's text where one is named.
+func (r *FieldRules) withholdOwnTexts() {
+	for _, names := range r.withheld.Fields() {
+		if last := len(names) - 1; last >= 0 && names[last] == "_text" {
+			r.withheld.Add(append(names[:last], "_own_text")...)
+		}
+	}
 }
 
 func (r *FieldRules) addRead(path jsonpath.Path, hashed bool) {
@@ -60,7 +74,8 @@ func (r *FieldRules) addRead(path jsonpath.Path, hashed bool) {
 // skips reports whether the field that some names lead to becomes no column.
 func (r *FieldRules) skips(names []string) bool {
 	name := strings.Join(names, record.FlattenSeparator)
-	return slices.Contains(r.takenNames, name) || r.read.Has(names...) || r.withholds(names)
+	repeatsText := r.isXML && names[len(names)-1] == "_own_text"
+	return repeatsText || slices.Contains(r.takenNames, name) || r.read.Has(names...) || r.withholds(names)
 }
 
 // withholds reports whether the field that some names lead to is excluded or hashed.

@@ -132,6 +132,7 @@ func NewMapping(p config.Pipeline, columns []record.Column, run Run) (*Mapping, 
 	}
 	m.outer = jsonpath.NewShape(outer)
 	m.outer.ExpectPrefixesOf(fieldpath.InDataset(p)...)
+	m.outer.Hide(fieldpath.HiddenElements(p)...)
 	return m, nil
 }
 

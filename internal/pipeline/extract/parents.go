@@ -40,6 +40,7 @@ func (e *extraction) newParentLevel(depth int, settings config.Parent) (level *p
 	}
 	r.binds = len(binds)
 	r.shape.ExpectPrefixesOf(fieldpath.InParents(e.source.Pipeline)...)
+	r.shape.Hide(fieldpath.HiddenElements(e.source.Pipeline)...)
 	return &parentLevel{reader: r, settings: settings, binds: binds}, nil
 }
 

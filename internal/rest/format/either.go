@@ -13,7 +13,7 @@ func ParseJSONOrXML(r *httpclient.Response) (document *jsonpath.Page, isXML bool
 	text := r.Body
 	isXML = bytes.HasPrefix(bytes.TrimSpace(text), []byte("<"))
 	if isXML {
-		text, err = xmljson.Append(nil, text, r.CharsetDeclared)
+		text, err = xmljson.Append(nil, text, r.CharsetDeclared, xmljson.Names{})
 		if err != nil {
 			return nil, true, err
 		}

@@ -31,9 +31,12 @@ func (xmlDocument) Traits() Traits {
 func (d xmlDocument) Parse(
 	r *httpclient.Response, records jsonpath.Path, shape *jsonpath.Shape,
 ) (*jsonpath.Page, error) {
-	prefixed := slices.Concat(d.prefixed, shape.PrefixedNames(), records.PrefixedNames())
+	names := xmljson.Names{
+		Prefixed: slices.Concat(d.prefixed, shape.PrefixedNames(), records.PrefixedNames()),
+		Hidden:   shape.HiddenNames(),
+	}
 	err := r.ConvertBody(func(dst, body []byte) ([]byte, error) {
-		return xmljson.Append(dst, body, r.CharsetDeclared, prefixed...)
+		return xmljson.Append(dst, body, r.CharsetDeclared, names)
 	})
 	if err != nil {
 		return nil, err

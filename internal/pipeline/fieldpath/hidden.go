@@ -1,0 +1,33 @@
+package fieldpath
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
+)
+
+// HiddenElements names the XML elements that a pipeline hashes or excludes, whose text must not reach a column as part
+// of an element around them.
+func HiddenElements(p config.Pipeline) (elements []string) {
+	add := func(names []string) {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "_text" || name == "_own_text" })
+		if len(names) > 0 && !slices.Contains(names, "_attrs") {
+			elements = append(elements, names[len(names)-1])
+		}
+	}
+	for _, name := range p.InferSettings().Exclude {
+		add([]string{name})
+		add(strings.Split(name, "."))
+		add(strings.Split(name, record.FlattenSeparator))
+	}
+	for _, c := range p.Columns {
+		if c.Hash != "" {
+			path, _ := Parse(c.PathText(), config.XML) // Validation has parsed it.
+			names, _ := path.Names()
+			add(names)
+		}
+	}
+	return elements
+}
