@@ -20,11 +20,12 @@ type parentLevel struct {
 	settings config.Parent
 	// binds holds the names in settings.Bind, in the order of the reader's shape.
 	binds []string
+	seen  *parentSet
 }
 
 func (e *extraction) newParentLevel(depth int, settings config.Parent) (level *parentLevel, err error) {
 	if settings.SQL != "" {
-		return e.newQueryLevel(settings), nil
+		return e.newQueryLevel(depth, settings), nil
 	}
 	binds := slices.Sorted(maps.Keys(settings.Bind))
 	paths := make([]jsonpath.Path, len(binds))
@@ -41,7 +42,7 @@ func (e *extraction) newParentLevel(depth int, settings config.Parent) (level *p
 	r.binds = len(binds)
 	r.shape.ExpectPrefixesOf(fieldpath.InParents(e.source.Pipeline)...)
 	r.shape.Hide(fieldpath.HiddenElements(e.source.Pipeline)...)
-	return &parentLevel{reader: r, settings: settings, binds: binds}, nil
+	return &parentLevel{reader: r, settings: settings, binds: binds, seen: newParentSet(e.source.Pipeline, depth)}, nil
 }
 
 // expand does several reads at once, and returns their children in order. Each read has a short queue of its own,
@@ -65,23 +66,31 @@ func (l *parentLevel) expand(ctx context.Context, group *errgroup.Group, reads <
 		}
 		return nil
 	})
-	return childrenInOrder(ctx, group, queues)
+	return l.childrenInOrder(ctx, group, queues)
 }
 
-func childrenInOrder(ctx context.Context, group *errgroup.Group, queues <-chan chan []*Read) <-chan *Read {
+// childrenInOrder empties the queues in turn, and passes over a parent that is listed again.
+func (l *parentLevel) childrenInOrder(
+	ctx context.Context, group *errgroup.Group, queues <-chan chan []*Read,
+) <-chan *Read {
 	children := make(chan *Read)
 	group.Go(func() error {
 		defer close(children)
-		return drainInOrder(ctx, queues, children)
+		defer l.seen.close()
+		return l.drainInOrder(ctx, queues, children)
 	})
 	return children
 }
 
-func drainInOrder(ctx context.Context, queues <-chan chan []*Read, children chan<- *Read) error {
+func (l *parentLevel) drainInOrder(ctx context.Context, queues <-chan chan []*Read, children chan<- *Read) error {
 	for queue := range queues {
 		for some := range queue {
 			for _, child := range some {
-				if err := send(ctx, children, child); err != nil {
+				isNew, err := l.seen.add(child)
+				if isNew && err == nil {
+					err = send(ctx, children, child)
+				}
+				if err != nil {
 					return err
 				}
 			}

@@ -16,14 +16,14 @@ import (
 // Query gives visit each row of a ClickHouse query as a line of JSON.
 type Query func(ctx context.Context, sql string, visit func(line []byte) error) error
 
-func (e *extraction) newQueryLevel(settings config.Parent) *parentLevel {
+func (e *extraction) newQueryLevel(depth int, settings config.Parent) *parentLevel {
 	binds := slices.Sorted(maps.Keys(settings.Bind))
 	columns := make([]jsonpath.Path, len(binds))
 	for i, name := range binds {
 		columns[i] = jsonpath.Field(settings.Bind[name])
 	}
 	r := reader{extraction: e, shape: jsonpath.NewShape(columns)}
-	return &parentLevel{reader: r, settings: settings, binds: binds}
+	return &parentLevel{reader: r, settings: settings, binds: binds, seen: newParentSet(e.source.Pipeline, depth)}
 }
 
 // expandQuery is expand for a parent whose records are the rows of a query. The query runs once, whatever the number
@@ -47,7 +47,7 @@ func (l *parentLevel) expandQuery(ctx context.Context, group *errgroup.Group, re
 		}
 		return nil
 	})
-	return childrenInOrder(ctx, group, queues)
+	return l.childrenInOrder(ctx, group, queues)
 }
 
 // runQuery streams the rows into a log. The API takes them far more slowly, and the server would not wait so long.

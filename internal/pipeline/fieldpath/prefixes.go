@@ -26,14 +26,14 @@ func InDataset(p config.Pipeline) []jsonpath.Path {
 }
 
 // InParents is InDataset for the paths that columns read from the records of a parent dataset.
-func InParents(p config.Pipeline) []jsonpath.Path {
-	var texts []string
+func InParents(p config.Pipeline) (paths []jsonpath.Path) {
 	for _, c := range p.Columns {
 		if readsParentDataset(p, c) {
-			texts = append(texts, cmp.Or(c.Path, jsonpath.Escape(c.Name)))
+			path, _ := Parse(c.PathText(), p.Parents[len(p.Parents)-1].Dataset.Format) // Validation has parsed it.
+			paths = append(paths, path)
 		}
 	}
-	return jsonpath.ParseValid(texts...)
+	return paths
 }
 
 func readsParentDataset(p config.Pipeline, c config.Column) bool {
