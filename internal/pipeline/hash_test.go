@@ -50,6 +50,33 @@ func TestAHashIsThatOfTheValuesText(t *testing.T) {
 	f.expect("SELECT v FROM t ORDER BY id", hashOf("Zoë"), hashOf("1.50"), hashOf(`{"a":1}`), hashOf(""), `\N`, `\N`, `\N`)
 }
 
+func TestAHashDoesNotDependOnTheOrderOfMembers(t *testing.T) {
+	t.Parallel()
+	const sorted = `{"a":[2,1,{"p":"x{","q":{}}],"b":[],"é":null}`
+	f := newFixture(t, "id Int64", "v String")
+	f.Mode, f.Key, f.Columns[1].Hash = config.History, []string{"id"}, config.SHA256
+	for _, value := range []string{`{"\u00e9":null, "b":[ ], "a":[2,1,{"q":{},"p":"x{"}]}`, sorted} {
+		f.serve(`{"id":1,"v":` + value + `}`)
+		f.settle()
+		f.expect("SELECT v FROM t", hashOf(sorted))
+	}
+}
+
+func TestStoredObjectsAreNotHashedOutOfOrder(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "object String", "list String")
+	f.Mode, f.Key = config.Upsert, []string{"id"}
+	f.serve(`{"id":1,"object":{"b":1,"a":2},"list":["b",{"a":1}]}`)
+	f.load()
+	f.Columns[2].Hash = config.SHA256
+	equal(t, f.settle().Diff, Diff{})
+	f.Columns[1].Hash = config.SHA256
+	f.refuse(`an object in column "object".*Drop the column`)
+	f.db.Query("ALTER TABLE t DROP COLUMN object")
+	f.settle()
+	f.expect("SELECT object FROM t", hashOf(`{"a":2,"b":1}`))
+}
+
 func TestStoredValuesAreHashedToo(t *testing.T) {
 	t.Parallel()
 	eachKeepingMode(t, []string{"id Int64", "email String", "born Date"}, func(f *fixture) {

@@ -4,22 +4,28 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 )
 
 // HashLength is the number of hex digits in a hashed value.
 const HashLength = 2 * sha256.Size
 
 // hashingBuffer gives another buffer the SHA-256 of each value, in lower-case hex. What is hashed is the text that a
-// String column would hold.
+// String column would hold, with the members of each object sorted, since their order is no part of the value.
 type hashingBuffer struct {
 	buffer
-	plain  stringBuffer
-	quoted []byte
+	plain          stringBuffer
+	sorted, quoted []byte
 }
 
 func (b *hashingBuffer) add(value []byte) error {
 	if value[0] == 'n' {
 		return b.buffer.add(value)
+	}
+	if value[0] == '{' || value[0] == '[' {
+		b.sorted = jsonpath.AppendSorted(b.sorted[:0], value)
+		value = b.sorted
 	}
 	b.plain.truncate(0)
 	if err := b.plain.add(value); err != nil {

@@ -37,7 +37,28 @@ func (c rowCheck) rewrittenColumns(ctx context.Context) error {
 				"add one with another name, %s", filled, name, harm, c.startAgain)
 		}
 	}
+	if err := c.unsortedObjects(ctx); err != nil {
+		return err
+	}
 	return c.foreignHashes(ctx)
+}
+
+// unsortedObjects refuses to hash stored JSON text in which members may be out of order. A load sorts them first,
+// which SQL cannot do, so one value would get two hashes.
+func (c rowCheck) unsortedObjects(ctx context.Context) error {
+	secondMember := chsql.QuoteString(`,"(?:[^"\\]|\\.)*":`)
+	for _, name := range c.change.Hashed {
+		text := "toString(" + chsql.QuoteIdent(name) + ")"
+		rows, err := c.countWhere(ctx, fmt.Sprintf("%s AND match(%s, %s)", mayBeJSONSQL(text), text, secondMember))
+		if err != nil {
+			return err
+		}
+		if rows > 0 {
+			return fmt.Errorf("%d stored rows have an object in column %q, whose members must be sorted for its hash, "+
+				"and ClickHouse cannot do that. Drop the column in ClickHouse and run again, %s", rows, name, c.startAgain)
+		}
+	}
+	return nil
 }
 
 // foreignHashes refuses to store hashes beside plain values that someone else stored, as in an imported table.
