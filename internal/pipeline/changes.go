@@ -35,7 +35,7 @@ func (s *scanner) describeChanges(ctx context.Context, changes diff.Result, kept
 		}
 		lines = append(lines, columns...)
 	}
-	return Warning{Summary: "The source changed", Detail: strings.Join(lines, "\n")}, nil
+	return Warning{Summary: "The source changed", Detail: strings.Join(lines, "\n"), QuotesKeys: true}, nil
 }
 
 func (s *scanner) sampleKeys(ctx context.Context, stored *warehouse.Stored, rows diff.Rows) (string, error) {

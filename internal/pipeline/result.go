@@ -49,6 +49,8 @@ func (d Diff) Empty() bool { return d == Diff{} }
 type Warning struct {
 	Summary string
 	Detail  string
+	// QuotesKeys is set if the detail shows keys as the table holds them.
+	QuotesKeys bool
 }
 
 // Run holds a run's figures. They are both the last_run attribute and a row of the run log.

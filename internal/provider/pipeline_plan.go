@@ -29,6 +29,7 @@ func (r *pipelineResource) ModifyPlan(
 	}
 	inputs.settingsChanged = !inputs.isNew && cfg.Fingerprint() != decodePipeline(state).Fingerprint()
 
+	r.session.reportTo(&resp.Diagnostics).warnAbout(cfg.label(), r.session.samples.take(private.Owner, plan, state))
 	if !inputs.unknown {
 		r.session.claimTable(ctx, cfg, private.Owner, inputs.redefined(), &resp.Diagnostics)
 	}

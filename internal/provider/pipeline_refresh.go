@@ -110,7 +110,7 @@ func (f *refresh) scanSource(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.report.warnAbout(f.cfg.label(), forecast.Warnings)
+	f.report.warnAbout(f.cfg.label(), f.session.samples.holdBack(f.private.Owner, forecast.Warnings))
 	if !forecast.NeedsRun() {
 		f.private.Scan = scanResult{}
 		return nil

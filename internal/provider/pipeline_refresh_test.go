@@ -3,6 +3,7 @@ package provider
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/localhouse"
@@ -120,4 +121,23 @@ func TestAlwaysOnRefreshRunsOnceAnApply(t *testing.T) {
 	w.apply().succeeds()
 	w.apply().succeeds()
 	f.wantRows(allRows, "1", "1")
+}
+
+func TestThePlanThatHashesAKeyShowsNoPlainKey(t *testing.T) {
+	f := newFixture(t)
+	keyed := func(hash string) settings {
+		return settings{pipeline: `key = ["v"]`, columns: "column {\n name = \"v\"\n type = \"String\"\n" + hash + "\n}"}
+	}
+	w := f.workspace(keyed(""))
+	f.serve(`{"v":"ann@example.com"}`)
+	w.apply().succeeds()
+	f.serve(`{"v":"bob@example.com"}`)
+	w.plan().hasChanges().warns("1 added: bob@example.com")
+
+	w.configure(f.config(keyed(`hash = "sha256"`)))
+	for _, output := range []string{fmt.Sprint(w.plan().hasChanges()), fmt.Sprint(w.apply().succeeds())} {
+		if strings.Contains(output, "@example.com") {
+			t.Errorf("a plain key shows in: %s", output)
+		}
+	}
 }

@@ -21,6 +21,7 @@ type session struct {
 	engine   *pipeline.Engine
 	readOnly bool
 	claims   claims
+	samples  keySamples
 
 	// A plan can reach the provider before its settings are known. Such a setting must not
 	// fall back on the environment, which may name another server or another account.
