@@ -74,7 +74,7 @@ func (l *loader) load(ctx context.Context) error {
 		if l.lease != nil {
 			err = l.lease.Explain(ctx, err)
 		}
-		return err
+		return l.plan.ExplainNull(err)
 	}
 	if l.current == l.name {
 		return nil

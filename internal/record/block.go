@@ -24,6 +24,8 @@ type Column struct {
 	CSV CSVStyle
 	// Hashed is set if the column holds the SHA-256 of each value in its place.
 	Hashed bool
+	// Matched is set if stored rows are found by the value, which then cannot be NaN.
+	Matched bool
 	// Field holds the names that lead to an inferred column's value, if a record has shown them.
 	Field []string
 }
@@ -58,7 +60,7 @@ type field struct {
 func NewBlock(columns []Column) *Block {
 	b := &Block{fields: make([]field, len(columns))}
 	for i, c := range columns {
-		f := field{column: c, buffer: newBuffer(c.Type, dialect{c.Format, c.XML}), fallback: null}
+		f := field{column: c, buffer: newBuffer(c.Type, dialect{c.Format, c.XML, c.Matched}), fallback: null}
 		if c.Hashed {
 			f.buffer = &hashingBuffer{buffer: f.buffer}
 		}

@@ -29,6 +29,8 @@ type buffer interface {
 type dialect struct {
 	format string
 	xml    bool
+	// refusesNaN is set for a value that must equal itself.
+	refusesNaN bool
 }
 
 var (
@@ -64,6 +66,9 @@ func newBuffer(t *Type, d dialect) buffer {
 
 func newFixedBuffer(t *Type, d dialect) *fixedBuffer {
 	b := &fixedBuffer{size: t.size, put: t.encoder(d.format), xml: d.xml, zero: make([]byte, t.size)}
+	if t.kind == kindFloat && d.refusesNaN {
+		b.put = putComparableFloat
+	}
 	b.verbatim = t.kind == kindFixedString || t.kind == kindEnum
 	if t.kind == kindEnum {
 		// Zero may be no member, and would break later reads.

@@ -73,3 +73,13 @@ func putFloat(dst, text []byte) error {
 	}
 	return err
 }
+
+var errNaNKey = errors.New("NaN equals nothing, so as a key it would never find its stored row. " +
+	"Use a String, or leave the record out with skip_when")
+
+func putComparableFloat(dst, text []byte) error {
+	if string(text) == "NaN" {
+		return errNaNKey
+	}
+	return putFloat(dst, text)
+}

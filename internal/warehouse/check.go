@@ -77,6 +77,9 @@ func resolvePlan(ctx context.Context, conn *chclient.Client, to target, plan Pla
 	if refusal != nil {
 		return plan, change, refusal
 	}
+	if err := checkColumnNames(plan, change.After); err != nil {
+		return plan, change, err
+	}
 	return plan, change, checkStoredRows(ctx, conn, to.table, plan, change)
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/schema"
 )
@@ -88,4 +91,19 @@ func (c rowCheck) harmOfRewriting(name string) string {
 		return "as " + c.change.Stored(name).Type + " they have lost the source's spelling, on which a hash depends"
 	}
 	return ""
+}
+
+// ExplainNull adds to the server's refusal of a null which of the plan's sql columns may have been given it.
+func (p Plan) ExplainNull(err error) error {
+	var names []string
+	for _, d := range p.Derived {
+		if !d.Column.Type.Nullable() {
+			names = append(names, strconv.Quote(d.Column.Name))
+		}
+	}
+	if len(names) == 0 || !chclient.HasCode(err, chclient.CodeNullNotAllowed) {
+		return err
+	}
+	return fmt.Errorf("the sql of column %s gives null for a row, and its type is not Nullable. "+
+		"Make the type Nullable, or wrap the sql in ifNull.\n%w", strings.Join(names, " or "), err)
 }

@@ -16,7 +16,7 @@ import (
 func (c *Client) LacksBothEnds(
 	ctx context.Context, table *catalog.Table, column record.Column, mark catalog.Watermark,
 ) (bool, error) {
-	if table.Expires() || !table.Definition.IsMergeTree() {
+	if table.Expires() || !showsBlocks(table.Definition) {
 		return false, nil
 	}
 	name, value := chsql.QuoteIdent(column.Name), chsql.QuoteString(mark.Value)

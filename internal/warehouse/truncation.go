@@ -20,7 +20,7 @@ func (l *Load) noteRowsLeft(ctx context.Context, table chsql.TableName, stamp *c
 	if !matters || stamp.Rows == 0 || l.change.After.KeepsNothing() {
 		return nil
 	}
-	if err := l.noteWitnesses(ctx, table, stamp); err != nil || !l.change.After.IsMergeTree() {
+	if err := l.noteWitnesses(ctx, table, stamp); err != nil || !showsBlocks(l.change.After) {
 		return err
 	}
 	return l.noteNextBlock(ctx, table, stamp)

@@ -123,7 +123,7 @@ func isWitness(table *catalog.Table) string {
 func mayBeOurs(table *catalog.Table) string {
 	stamp := table.Stamp
 	hasWitnesses := stamp.Witnesses != nil && len(stamp.Witnesses.Hashes) > 0
-	hasBlocks := stamp.NextBlock > 0 && table.Definition.IsMergeTree()
+	hasBlocks := stamp.NextBlock > 0 && showsBlocks(table.Definition)
 	inOldBlock := fmt.Sprintf("%s < %d", firstBlockOfPart, stamp.NextBlock)
 	switch {
 	case hasBlocks && hasWitnesses:

@@ -75,6 +75,7 @@ func Declared(p config.Pipeline) (columns []record.Column) {
 		columns = append(columns, record.Column{
 			Name: c.Name, Type: t, Format: c.Format, Default: cmp.Or(c.Value, c.Default), NullIf: c.NullIf,
 			XML: p.Dataset.Format == config.XML, CSV: csvStyleOf(p, c), Hashed: c.Hash != "",
+			Matched: (p.MatchesByKey() || p.Mode == config.Append) && slices.Contains(p.Key, c.Name),
 		})
 	}
 	return columns

@@ -18,6 +18,7 @@ const (
 	CodeTableExists       = 57
 	CodeUnknownTable      = 60
 	CodeSupportIsDisabled = 344
+	CodeNullNotAllowed    = 349
 	CodeNoMetadata        = 390
 	CodeAccessDenied      = 497
 
