@@ -160,6 +160,8 @@ type Counts struct {
 	// Rows is what the table holds after it.
 	Rows                    int64
 	Added, Changed, Removed int64
+	// respelt counts the changed rows of a history that got no new version.
+	respelt int64
 }
 
 // ErrUnsure is wrapped by an error after which the table may have changed.

@@ -35,6 +35,11 @@ func (l *Load) merge(ctx context.Context, sql mergeSQL) (Counts, error) {
 		return Counts{}, err
 	}
 	counts := Counts{Added: changes - replaced, Changed: replaced, Removed: deleted - replaced}
+	respelling := newRespellingSQL(sql, l.change)
+	counts.respelt, err = l.countRespelt(ctx, respelling)
+	if err != nil {
+		return Counts{}, err
+	}
 	stage := l.helpers.name(catalog.RoleStage)
 	var inserts []string
 	if l.plan.Write == History && deleted > 0 {
@@ -42,6 +47,9 @@ func (l *Load) merge(ctx context.Context, sql mergeSQL) (Counts, error) {
 	}
 	if changes > 0 {
 		inserts = append(inserts, sql.addRowsSQL(stage, sql.changes))
+	}
+	if counts.respelt > 0 {
+		inserts = respelling.inserts(stage)
 	}
 	if err := l.conn.Exec(ctx, inserts...); err != nil {
 		return Counts{}, err

@@ -44,7 +44,7 @@ func (l *Load) fillFromStored(ctx context.Context, sql mergeSQL, sent int64) (Co
 	if err != nil {
 		return Counts{}, err
 	}
-	wanted := before + l.plan.Write.Growth(counts.Added, counts.Changed, counts.Removed)
+	wanted := before + l.plan.Write.Growth(counts.Added, counts.Changed-counts.respelt, counts.Removed)
 	if counts.Rows != wanted && !l.Lossy() {
 		return Counts{}, fmt.Errorf("the staged table should have %d rows, and has %d", wanted, counts.Rows)
 	}

@@ -3,7 +3,9 @@ package schema
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
@@ -30,6 +32,30 @@ func (c Change) Respells(column record.Column) bool {
 	}
 	isFraction := from.IsNumber() && !from.IsInteger()
 	return isFraction || hasTimeOfDay(from)
+}
+
+// OneSpelling is SQL for the text in a column that the change Respells. It is the same for two spellings of what was
+// one value in the stored type.
+func (c Change) OneSpelling(column record.Column) string {
+	from, _ := record.ParseType(c.Stored(column.Name).Type) // Respells has parsed it.
+	text := chsql.Cast(chsql.QuoteIdent(column.Name), "Nullable(String)")
+	var value string
+	switch {
+	case hasTimeOfDay(from):
+		zone := chsql.QuoteString(from.Zone().String())
+		instant := "parseDateTime64BestEffortOrNull(" + text + ", 9, " + zone + ")"
+		digits := len(strconv.FormatInt(int64(time.Second/from.Tick()), 10)) - 1
+		value = "toString(" + chsql.Cast(instant, fmt.Sprintf("Nullable(DateTime64(%d, 'UTC'))", digits)) + ")"
+	case strings.Contains(from.String(), "Float"):
+		value = "toString(toFloat64OrNull(" + text + "))"
+	default:
+		value = withoutTrailingZeros(text)
+	}
+	return chsql.Cast("ifNull("+value+", "+text+")", column.Type.String())
+}
+
+func withoutTrailingZeros(numeral string) string {
+	return `replaceRegexpOne(` + numeral + `, '^(-?[0-9]+)(?:([.][0-9]*[1-9])|[.])0*$', '\\1\\2')`
 }
 
 func hasTimeOfDay(t *record.Type) bool { return strings.Contains(t.String(), "DateTime") }
@@ -124,7 +150,7 @@ func byText(text string, to *record.Type) Conversion {
 	converted := chsql.Cast(text, to.String())
 	if to.IsNumber() {
 		// Zeros at the end of a fraction are not lost.
-		text = `replaceRegexpOne(` + text + `, '^(-?[0-9]+)(?:([.][0-9]*[1-9])|[.])0*$', '\\1\\2')`
+		text = withoutTrailingZeros(text)
 	}
 	return Conversion{converted, chsql.AsText("toString("+converted+")") + " != " + chsql.AsText(text)}
 }
