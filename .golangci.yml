@@ -198,6 +198,7 @@ linters:
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/diff
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/kept
+            - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/moves
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse$
         pipeline-rows:
           list-mode: lax
@@ -205,11 +206,13 @@ linters:
             - "**/internal/pipeline/convert/**"
             - "**/internal/pipeline/diff/**"
             - "**/internal/pipeline/kept/**"
+            - "**/internal/pipeline/moves/**"
             - "!$test"
           deny:
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline$
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/diff
             - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/kept
+            - pkg: github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/moves
         warehouse-sql:
           list-mode: lax
           files: ["**/internal/warehouse/chsql/**", "**/internal/warehouse/schema/**", "!$test"]

@@ -5,6 +5,7 @@
 //	extract    reads the source, and hands pages to workers
 //	watermark  says where incremental reads start, and how far they came
 //	convert    turns pages into blocks of rows, which go to the destination's sinks
+//	moves      stands before the sinks, where a key may move between iterations or parents
 //	diff       is a scan's destination; a load's is a stage in package warehouse
 //
 // Before the first row, the run works out its write plan (plan.go). After the last, it checks that the rows are safe

@@ -18,7 +18,7 @@ import (
 
 // A record may move from one iteration or parent to another, and each has a watermark of its own. So the order of
 // reading does not say which of a key's records is the latest. Where there are no tombstones and ClickHouse can compare
-// the incremental column, the plan's EditedAt does. Otherwise a moves.Tracker does, at the cost of an entry for each key.
+// the incremental column, the plan's EditedAt does. Otherwise a moves.Tracker does, with an entry for each key.
 
 // keysCanMove reports whether one row may come from several iterations or parents in turn.
 func keysCanMove(p config.Pipeline) bool {

@@ -16,6 +16,7 @@ type decision struct {
 func decide(stored entry, events []event, listsDeletions func(series uint64) bool) decision {
 	d := decider{stored: stored, entry: stored.clone(), events: events}
 	d.noteLatestEdit()
+	d.outdateOlderCopies()
 	for _, e := range d.lastOfEachSeries() {
 		switch {
 		case e.kind == rowKind:
@@ -53,26 +54,26 @@ type decider struct {
 	hasStranger bool
 }
 
-// noteLatestEdit takes the key from the series whose copies a row has outdated.
+// noteLatestEdit goes by the rows alone.
 func (d *decider) noteLatestEdit() {
-	var withLatest []uint64
 	for _, e := range d.events {
-		if e.kind != rowKind || !e.edit.IsKnown {
-			continue
+		if e.kind == rowKind && e.edit.IsKnown && !e.edit.IsBefore(d.entry.Edit) {
+			d.entry.Edit = e.edit
 		}
-		switch {
-		case e.edit.IsBefore(d.entry.Edit):
-			if !slices.Contains(d.entry.In, e.series) {
-				d.entry.outdate(e.series)
-			}
-			continue
-		case d.entry.Edit.IsBefore(e.edit):
-			for _, series := range slices.Concat(d.entry.In, withLatest) {
-				d.entry.outdate(series)
-			}
-			withLatest = nil
+	}
+}
+
+// outdateOlderCopies takes the key from the series whose copies are from before the latest edit.
+func (d *decider) outdateOlderCopies() {
+	if d.stored.Edit.IsBefore(d.entry.Edit) {
+		for _, series := range d.stored.In {
+			d.entry.outdate(series)
 		}
-		d.entry.Edit, withLatest = e.edit, append(withLatest, e.series)
+	}
+	for _, e := range d.events {
+		if e.kind == rowKind && e.edit.IsBefore(d.entry.Edit) && !slices.Contains(d.entry.In, e.series) {
+			d.entry.outdate(e.series)
+		}
 	}
 }
 

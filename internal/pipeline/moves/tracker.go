@@ -156,7 +156,9 @@ func (t *Tracker) change(key []byte, stored, next entry) error {
 }
 
 // passOn gives each key that has events to settle, with a new sink of the run.
-func (t *Tracker) passOn(ctx context.Context, held *heldEvents, settle func(*group, *output) error, totals *Totals) error {
+func (t *Tracker) passOn(
+	ctx context.Context, held *heldEvents, settle func(*group, *output) error, totals *Totals,
+) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	out := output{sink: t.options.NewSink(ctx), totals: *totals}
