@@ -38,15 +38,6 @@ func (p Pipeline) HasWatermarkAt(depth int) bool {
 	return sends(depth) || stopsAtWatermark
 }
 
-// InnermostWatermarkDepth is the greatest depth that HasWatermarkAt, or -1 if there is none.
-func (p Pipeline) InnermostWatermarkDepth() int {
-	depth := len(p.Parents)
-	for depth >= 0 && !p.HasWatermarkAt(depth) {
-		depth--
-	}
-	return depth
-}
-
 // WatermarkColumn returns the incremental column's block, or the one that inference stands for.
 func (p Pipeline) WatermarkColumn() (Column, bool) {
 	if p.Incremental == nil || p.Incremental.Column == "" {

@@ -101,9 +101,9 @@ func (r *run) openWatermarks() (err error) {
 func (r *run) watermarkOptions() watermark.Options {
 	column, _ := r.pipeline.WatermarkColumn()
 	return watermark.Options{
-		Incremental: r.pipeline.Incremental, Column: r.watermarkColumn(r.storedWatermarkType()), Name: r.watermarkName(),
+		Incremental: r.pipeline.Incremental, Column: r.watermarkColumn(r.storedWatermarkType()),
+		Name: r.watermarkName(), Started: r.started, NoRereads: r.cannotReread(), Overlaps: r.stamp.Overlaps,
 		FromRequest: column.From == config.FromParameter || column.From == config.FromPage,
-		NoRereads:   r.cannotReread(), Overlaps: r.stamp.Overlaps, Started: r.started,
 	}
 }
 

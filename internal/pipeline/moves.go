@@ -16,27 +16,31 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
 )
 
-// A record may move from one iteration or parent to another, and each has a watermark of its own. So the order of
-// reading does not say which of a key's records is the latest. Where there are no tombstones and ClickHouse can compare
-// the incremental column, the plan's EditedAt does. Otherwise a moves.Tracker does, with an entry for each key.
+// A record may move from one iteration or parent to another, so the order of reading does not say which of a key's
+// records is the latest. Where there are no tombstones and ClickHouse can compare the incremental column, the plan's
+// EditedAt does. Otherwise a moves.Tracker does.
 
 // keysCanMove reports whether one row may come from several iterations or parents in turn.
 func keysCanMove(p config.Pipeline) bool {
-	if p.InnermostWatermarkDepth() < 0 || !p.MatchesByKey() || len(p.ReplaceBy) > 0 {
+	if !p.MatchesByKey() || len(p.ReplaceBy) > 0 {
 		return false
 	}
 	namesItsRead := func(name string) bool {
 		from := convert.Settings(p, name).From
 		return from == config.FromParameter || (from == config.FromParent && p.Explode == "")
 	}
-	// A single iteration counts, since others may be added later.
-	hasSeveralReads := len(p.Iterations) > 0 || len(p.Parents) > 0
+	// Iterations that are read whole rank in the order in which they are written. Of incremental ones even a single one
+	// counts, since others may be added later.
+	hasSeveralReads := len(p.Parents) > 0 || (len(p.Iterations) > 0 && p.Incremental != nil)
 	return hasSeveralReads && !slices.ContainsFunc(p.Key, namesItsRead)
 }
 
 // editColumn returns the incremental column if it says when each record was edited, or else -1.
 func (r *run) editColumn() int {
 	p := &r.pipeline
+	if p.Incremental == nil {
+		return -1
+	}
 	i := convert.ColumnIndex(r.mapping.Columns, p.Incremental.Column)
 	ranksByOther := p.LatestBy != "" && p.LatestBy != p.Incremental.Column
 	if i < 0 || r.mapping.Inputs[i].From != config.FromRecord || ranksByOther {
@@ -61,15 +65,14 @@ func (r *run) tracksMoves() bool {
 	if !keysCanMove(r.pipeline) || isProvisional(r.mapping.Columns) || r.plan.EditedAt != nil || r.source.Trial {
 		return false
 	}
-	hasSeveralSeries := len(r.pipeline.Iterations) > 0 || r.pipeline.InnermostWatermarkDepth() > 0
-	return (r.plan.Tombstones && hasSeveralSeries) || r.editColumn() >= 0
+	return r.plan.Tombstones || r.editColumn() >= 0
 }
 
 // storedKeyEntries returns those that the run builds on. A read from initial has every record, and must be able to
 // correct what is stored.
 func (r *run) storedKeyEntries() warehouse.KeyEntries {
 	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && r.committedParts == 0)
-	if startsOver || !r.tracksMoves() {
+	if startsOver || r.pipeline.Incremental == nil || !r.tracksMoves() {
 		return warehouse.KeyEntries{}
 	}
 	return r.client.KeyEntries(r.table)
@@ -77,9 +80,11 @@ func (r *run) storedKeyEntries() warehouse.KeyEntries {
 
 // convertTracked is runConversion, with a tracker between the converters and the sinks.
 func (r *run) convertTracked(ctx context.Context, conversion convert.Conversion, feed extract.Feed) error {
+	p := &r.pipeline
 	r.tracker = moves.NewTracker(moves.Options{
 		Plan: r.plan, Hashed: conversion.Hashed, NewSink: conversion.NewSink, Stored: r.storedKeyEntries(),
-		MayListDeletions: r.pipeline.InnermostWatermarkDepth() == 0, ReadAgain: r.readSeries,
+		ReadsEverything: p.Incremental == nil, PlacesMissEdits: !p.HasWatermarkAt(len(p.Parents)),
+		ReadAgain: r.readPlaces,
 	})
 	conversion.Hashed, conversion.NewSink = false, r.tracker.NewSink
 	if err := r.runConversion(ctx, conversion, feed); err != nil {
@@ -91,14 +96,14 @@ func (r *run) convertTracked(ctx context.Context, conversion convert.Conversion,
 	return err
 }
 
-// readSeries reads some iterations or parents from initial. It moves no watermark, and rejects no record.
-func (r *run) readSeries(
-	ctx context.Context, series map[uint64]bool, newSink func(context.Context) convert.Sink,
+// readPlaces reads some iterations or parents from initial. It moves no watermark, and rejects no record.
+func (r *run) readPlaces(
+	ctx context.Context, places map[uint64]bool, newSink func(context.Context) convert.Sink,
 ) error {
 	// The reads that wait for the next part may hold all the service's connections. They go on as after a failure.
 	r.source.Segments.Close()
 	r.source.Meter.OnWait(fmt.Sprintf("reading %d iterations or parents from initial, to tell a move from a deletion",
-		len(series)))
+		len(places)))
 	options := r.watermarkOptions()
 	// Nothing could make up for a gap between the windows of this read.
 	options.Overlaps = true
@@ -116,7 +121,7 @@ func (r *run) readSeries(
 	rejects := convert.NewRejects(math.MaxInt64, r.secrets)
 	defer rejects.Close()
 	source := r.source
-	source.Watermarks, source.OnlySeries, source.Records = watermarks, series, new(atomic.Int64)
+	source.Watermarks, source.OnlyPlaces, source.Records = watermarks, places, new(atomic.Int64)
 	source.Segments, source.Run, source.NeedsEveryRecord = nil, nil, true
 	conversion := convert.Conversion{
 		Mapping: r.mapping, Plan: r.plan, Watermarks: watermarks, Rejects: rejects, NewSink: newSink,

@@ -225,3 +225,77 @@ func TestAStaleCopyDoesNotUndoAMove(t *testing.T) {
 		f.expect("SELECT folder FROM t", "a")
 	}
 }
+
+// orderBook lists its orders, those edited since a time if it is asked so, and the whole of each order's items.
+type orderBook struct {
+	editedOn map[string]int
+	items    map[string][]string
+}
+
+func newOrderBook(f *fixture) *orderBook {
+	b := &orderBook{editedOn: map[string]int{}, items: map[string][]string{}}
+	f.Parents = []config.Parent{{Dataset: f.Dataset, Bind: map[string]string{"order": "name"}}}
+	f.takes("order")
+	f.Mode, f.Key = config.Upsert, []string{"id"}
+	f.DeletedWhen = []config.Condition{{Path: "gone", Is: config.IsPresent}}
+	f.answer(b.answer)
+	return b
+}
+
+func (b *orderBook) answer(r *http.Request) string {
+	if order := r.FormValue("order"); order != "" {
+		return array(b.items[order]...)
+	}
+	var orders []string
+	for _, name := range slices.Sorted(maps.Keys(b.editedOn)) {
+		if at := fmt.Sprintf("2020-01-%02dT00:00:00Z", b.editedOn[name]); at > r.FormValue("since") {
+			orders = append(orders, fmt.Sprintf(`{"name":%q,"at":%q}`, name, at))
+		}
+	}
+	return array(orders...)
+}
+
+func (b *orderBook) edit(order string, day int, items ...string) {
+	b.editedOn[order], b.items[order] = day, items
+}
+
+func TestAParentsTombstoneLeavesTheRowThatAnEarlierParentLists(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	b := newOrderBook(f)
+	b.edit("a", 1, `{"id":2}`)
+	b.edit("b", 1, `{"id":1}`, `{"id":3}`)
+	f.load()
+	b.edit("a", 2, `{"id":1}`, `{"id":2,"gone":true}`)
+	b.edit("b", 2, `{"id":1,"gone":true}`, `{"id":3}`, `{"id":3,"gone":true}`)
+	f.change(Diff{Removed: 2})
+	f.expect("SELECT id FROM t", "1")
+}
+
+func TestChildrenThatAreReadWholeFollowTheirEditedParents(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	f.Columns = append(f.Columns, config.Column{Name: "at", Type: "DateTime('UTC')", From: config.FromParent})
+	whole := f.Dataset
+	f.takes("since")
+	edited := f.Dataset
+	f.Dataset = whole
+	b := newOrderBook(f)
+	f.Parents[0].Dataset = edited
+	f.Incremental = &config.Incremental{Column: "at", Parameter: "since", Initial: "2020-01-01T00:00:00Z"}
+	b.edit("a", 2, `{"id":2}`)
+	b.edit("b", 2, `{"id":1}`, `{"id":2}`)
+	f.load()
+
+	b.edit("a", 3, `{"id":1}`, `{"id":2}`)
+	f.load()
+	b.edit("b", 4, `{"id":1,"gone":true}`, `{"id":2}`)
+	f.load()
+	f.expect("SELECT id FROM t ORDER BY id", "1", "2")
+
+	// An item that both orders share is deleted, and only one of them counts as edited.
+	b.edit("b", 4, `{"id":1,"gone":true}`, `{"id":2,"gone":true}`)
+	b.edit("a", 5, `{"id":1}`, `{"id":2,"gone":true}`)
+	f.load()
+	f.expect("SELECT id FROM t", "1")
+}

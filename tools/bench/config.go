@@ -15,7 +15,7 @@ func (w workload) config(baseURL, caFile string) string {
 		pipeline.WriteString("key = [\"seq\"]\n")
 	}
 	pipeline.WriteString(attribute("mode", w.mode) + w.condition)
-	if w.job == appendNew || w.keepsAbsentKeys() {
+	if w.job == appendNew || w.keepsAbsentKeys() || w.childWatermarks {
 		pipeline.WriteString(incremental)
 	}
 	if w.paging == byParent {
@@ -103,6 +103,9 @@ func (w workload) dataset() string {
 	if w.keepsAbsentKeys() {
 		// The API passes over this parameter: it is given only the pages that changed.
 		url, settings = url+"?changed={{since}}", []string{"parameters = { since = null }"}
+	}
+	if w.childWatermarks {
+		url, settings = url+"?changed={{since}}", []string{"parameters = { id = null, since = null }"}
 	}
 	return attribute("relative_url", url) + attribute("format", w.shape.format) + attribute("records_path", records) +
 		strings.Join(settings, "\n") + "\npagination {\n" + strings.Join(rule, "\n") + "\n}"

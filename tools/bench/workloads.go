@@ -39,6 +39,8 @@ type workload struct {
 	pipelines     int
 
 	keyed, inferred, gzipOverTLS, gzipFile, overHTTP bool
+	// childWatermarks gives each parent a watermark.
+	childWatermarks bool
 
 	// mode is the pipeline's, where the job does not decide it.
 	mode string
@@ -52,6 +54,8 @@ type workload struct {
 const (
 	mainPath = "main"
 	history  = "history"
+
+	botsAreDeleted = "deleted_when {\npath = \"bot\"\nequals = \"true\"\n}\n"
 
 	usualRows = 400_000
 	largeRows = 10 * usualRows
@@ -69,7 +73,7 @@ var workloads = []workload{
 	},
 	{
 		name: "deletions", title: "Upsert, a tenth are tombstones", mode: "upsert", keyed: true,
-		condition: "deleted_when {\npath = \"bot\"\nequals = \"true\"\n}\n", where: "NOT d.bot",
+		condition: botsAreDeleted, where: "NOT d.bot",
 	},
 	{name: "history", title: "The first load of a history", mode: history, keyed: true},
 	{name: "history-again", title: "A history read whole, 2% changed", job: rereadAll, mode: history, keyed: true},
@@ -84,6 +88,11 @@ var workloads = []workload{
 	{
 		name: "parents", title: "10,000 parents of 20 children",
 		rows: 200_000, perPage: 20, paging: byParent, columns: childColumns,
+	},
+	{
+		name: "moves", title: "The same as `deletions`, with a watermark for each of 400 parents",
+		paging: byParent, columns: childColumns, childWatermarks: true, mode: "upsert", keyed: true,
+		condition: botsAreDeleted, where: "NOT d.bot",
 	},
 	{name: "small", title: "1,000 rows", rows: 1000, perPage: 100},
 	{name: "many", title: "50 pipelines of 1,000 rows", rows: 1000, perPage: 100, pipelines: 50},

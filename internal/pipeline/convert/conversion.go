@@ -27,11 +27,11 @@ type Sink interface {
 	Close() error
 }
 
-// A SeriesSink is a Sink that must know of each record whose watermark it came under, and when it was edited.
-type SeriesSink interface {
+// A PlaceSink is a Sink that must know of each record where it is listed, and when it was edited.
+type PlaceSink interface {
 	Sink
 	// Describe comes before each Added and AddedBareKey.
-	Describe(series uint64, edit watermark.Edit)
+	Describe(place extract.Place, edit watermark.Edit)
 }
 
 // Conversion is what the converters of one run share.

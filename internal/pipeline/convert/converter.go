@@ -26,8 +26,8 @@ type converter struct {
 
 	sink                           Sink
 	rowBlock, scopeBlock, keyBlock *record.Block
-	// seriesSink is the sink, if it is of that kind.
-	seriesSink SeriesSink
+	// placeSink is the sink, if it is of that kind.
+	placeSink PlaceSink
 	// outer stands on a record, and inner, under explode, on one of its elements.
 	outer, inner *jsonpath.Cursor
 	// digester is nil unless rows are hashed.
@@ -61,7 +61,7 @@ func (c *Conversion) newConverter(sink Sink) *converter {
 	worker.doubtful = c.newDoubtfulRows(worker.watermark)
 	worker.rowBlock, worker.scopeBlock = sink.Blocks()
 	worker.keyBlock = sink.BareKeys()
-	worker.seriesSink, _ = sink.(SeriesSink)
+	worker.placeSink, _ = sink.(PlaceSink)
 	if m.explodes() {
 		worker.inner = m.inner.NewCursor()
 	}
@@ -203,8 +203,8 @@ func (c *converter) addRow(page *extract.Page, i int, cursor *jsonpath.Cursor, a
 		hash = c.digester.Row(c.rowBlock, c.rowBlock.Rows()-1)
 		c.stats.Sum.Add(hash)
 	}
-	if c.seriesSink != nil {
-		c.seriesSink.Describe(page.Read.InnermostSeries(), c.watermark.editOf(c.values, false))
+	if c.placeSink != nil {
+		c.placeSink.Describe(page.Read.Place, c.watermark.editOf(c.values, false))
 	}
 	c.sink.Added(hash, *at, page.Read.Origin)
 	c.doubtful.consider(c.values, *at, page.Read.Origin)

@@ -88,8 +88,8 @@ func (c *converter) addBareKey(here place, isTombstone []byte) *record.Refusal {
 	if c.digester != nil {
 		c.stats.Sum.Add(c.digester.BareKey(c.keyBlock, c.keyBlock.Rows()-1))
 	}
-	if c.seriesSink != nil {
-		c.seriesSink.Describe(here.page.Read.InnermostSeries(), c.watermark.editOf(c.values, true))
+	if c.placeSink != nil {
+		c.placeSink.Describe(here.page.Read.Place, c.watermark.editOf(c.values, true))
 	}
 	c.sink.AddedBareKey(here.at, here.page.Read.Origin)
 	return nil

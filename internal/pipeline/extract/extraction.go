@@ -39,8 +39,8 @@ type Source struct {
 	Versions *Versions
 	// NeedsEveryRecord is set if a record that is not read counts as gone.
 	NeedsEveryRecord bool
-	// OnlySeries, unless it is nil, holds the innermost series that are to be read.
-	OnlySeries map[uint64]bool
+	// OnlyPlaces, unless it is nil, holds the ids of the places that are to be read.
+	OnlyPlaces map[uint64]bool
 	// LongestRead is that of the last run's Summary, or 0.
 	LongestRead int64
 	// Trial limits an extraction to one page.
@@ -197,6 +197,7 @@ func (e *extraction) ownReads(ctx context.Context, group *errgroup.Group) (<-cha
 		reads = e.limitToTrial(ctx, group, e.splitIntoSeries(ctx, group, depth, reads))
 		reads = parent.expand(ctx, group, reads)
 	}
+	reads = e.placeReads(ctx, group, reads)
 	reads = e.limitToTrial(ctx, group, e.splitIntoSeries(ctx, group, len(e.source.Pipeline.Parents), reads))
 	numbered := make(chan *Read)
 	group.Go(func() error {
@@ -222,7 +223,7 @@ func (e *extraction) outermostReads(ctx context.Context, group *errgroup.Group) 
 		defaults := parameterDefaults(e.source.Pipeline)
 		for i, parameters := range Iterations(e.source.Pipeline) {
 			read := &Read{parameters: parameters, iteration: parameters, defaults: defaults}
-			read.Origin.Iteration = uint32(i)
+			read.Origin.Iteration, read.Place.Iteration = uint32(i), iterationID(parameters)
 			if err := send(ctx, reads, read); err != nil {
 				return err
 			}

@@ -14,6 +14,7 @@ type Read struct {
 	// Ordinal is its place among the reads of the pipeline's own dataset, were they done one at a time.
 	Ordinal uint64
 	Origin  chclient.Origin
+	Place   Place
 	// Parent is the record that caused the read, if any.
 	Parent []byte
 	// Series holds the ids of the series whose watermarks the read's rows move, outermost first.
@@ -27,9 +28,6 @@ type Read struct {
 	// pagesBefore counts the pages of earlier passes with this ordinal.
 	pagesBefore uint32
 }
-
-// InnermostSeries returns the id of the last of the read's series. It must have one.
-func (r *Read) InnermostSeries() uint64 { return r.Series[len(r.Series)-1] }
 
 // Parameter returns the value that the read has for a parameter.
 func (r *Read) Parameter(name string) (string, bool) {

@@ -128,7 +128,7 @@ func (l *parentLevel) enqueue(ctx context.Context, queue chan<- []*Read, batch B
 // child returns the read that the cursor's record causes.
 func (l *parentLevel) child(parent *Read, cursor *jsonpath.Cursor) (*Read, error) {
 	child := &Read{
-		Origin: parent.Origin, Parent: slices.Clone(cursor.Record()), Series: parent.Series,
+		Origin: parent.Origin, Place: parent.Place, Parent: slices.Clone(cursor.Record()), Series: parent.Series,
 		parameters: maps.Clone(parent.parameters), iteration: parent.iteration, defaults: parent.defaults,
 	}
 	for n, name := range l.binds {

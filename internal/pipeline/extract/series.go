@@ -56,7 +56,6 @@ func (e *extraction) splitIntoSeries(
 	if !hasWatermark && !remembersProgress {
 		return reads
 	}
-	readsOnlySome := e.source.OnlySeries != nil && depth == p.InnermostWatermarkDepth()
 	tasks := make(chan *Read)
 	group.Go(func() error {
 		defer close(tasks)
@@ -64,9 +63,6 @@ func (e *extraction) splitIntoSeries(
 			run, err := e.openSeries(read, depth, hasWatermark)
 			if err != nil {
 				return err
-			}
-			if readsOnlySome && !e.source.OnlySeries[run.series.ID] {
-				continue
 			}
 			if err := run.sendTasks(ctx, read, tasks); err != nil {
 				return err

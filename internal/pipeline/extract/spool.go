@@ -20,6 +20,7 @@ type Spool struct{ log spill.Log }
 type spooledHeader struct {
 	Ordinal      uint64
 	Origin       chclient.Origin
+	Place        Place
 	Page, Values uint32
 	// PagesBefore and Series are the read's. The ids of the series follow the header.
 	PagesBefore, Series uint32
@@ -33,7 +34,8 @@ type spooledHeader struct {
 // It builds its message in buffer, which it returns for the next call.
 func (s *Spool) Add(page *Page, shared [][]byte, buffer []byte) ([]byte, error) {
 	header := spooledHeader{
-		Ordinal: page.Read.Ordinal, Origin: page.Read.Origin, Page: uint32(page.Number), Values: uint32(len(shared)),
+		Ordinal: page.Read.Ordinal, Origin: page.Read.Origin, Place: page.Read.Place,
+		Page: uint32(page.Number), Values: uint32(len(shared)),
 		PagesBefore: page.Read.pagesBefore, Series: uint32(len(page.Read.Series)),
 		RecordsBefore: int64(page.before().Records), BytesBefore: page.before().Bytes,
 		Keyed: page.Records != nil && page.Records.Key(0) != nil,
@@ -134,7 +136,8 @@ func (s *Spool) page(i int, shape *jsonpath.Shape) (Page, error) {
 	}
 	var header spooledHeader
 	size, _ := binary.Decode(message, binary.LittleEndian, &header) // Add wrote it.
-	read := &Read{Ordinal: header.Ordinal, Origin: header.Origin, pagesBefore: header.PagesBefore}
+	read := &Read{Ordinal: header.Ordinal, Origin: header.Origin, Place: header.Place}
+	read.pagesBefore = header.PagesBefore
 	read.Series = make([]uint64, header.Series)
 	seriesSize, _ := binary.Decode(message[size:], binary.LittleEndian, read.Series)
 	request, body := cutSized(message[size+seriesSize:])

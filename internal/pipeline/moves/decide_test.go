@@ -4,19 +4,21 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
 )
 
-// world is one record that moves among some series, each of which has a feed, and a table that follows them.
+// world is one record that moves among some places, each of which has a feed, and a table that follows them.
 type world struct {
 	random *rand.Rand
 	// isTimed is set if events say when they happened. A feed that collapses gives only its latest event.
 	isTimed, collapses bool
-	// in is the record's series, or 0 while it is deleted.
+	// in is the record's place, or 0 while it is deleted.
 	in      uint64
 	version int64
 	unread  map[uint64][]event
@@ -29,19 +31,19 @@ type world struct {
 
 const folders = 3
 
-func (w *world) event(kind byte, series uint64) event {
-	e := event{kind: kind, series: series, row: []byte{byte(w.version)}}
+func (w *world) event(kind byte, place uint64) event {
+	e := event{kind: kind, place: extract.Place{ID: place}, row: []byte{byte(w.version)}}
 	if w.isTimed {
 		e.edit = watermark.Edit{IsKnown: true, Whole: w.version}
 	}
 	return e
 }
 
-func (w *world) publish(kind byte, series uint64) {
+func (w *world) publish(kind byte, place uint64) {
 	if w.collapses {
-		w.unread[series] = nil
+		w.unread[place] = nil
 	}
-	w.unread[series] = append(w.unread[series], w.event(kind, series))
+	w.unread[place] = append(w.unread[place], w.event(kind, place))
 }
 
 // change edits, moves, deletes or restores the record. Both halves of a move bear the same time.
@@ -64,26 +66,26 @@ func (w *world) change() {
 func (w *world) run(isQuiet bool) {
 	var events []event
 	for _, i := range w.random.Perm(folders) {
-		series := uint64(i + 1)
-		for n, e := range w.unread[series] {
-			e.at = record.Position{Read: series, Row: uint64(n)}
+		place := uint64(i + 1)
+		for n, e := range w.unread[place] {
+			e.at = record.Position{Read: place, Row: uint64(n)}
 			events = append(events, e)
 		}
-		w.unread[series] = nil
+		w.unread[place] = nil
 		if !isQuiet && w.random.IntN(3) == 0 {
 			w.change()
 		}
 	}
-	slices.SortFunc(events, compareReadOrder)
-	never := func(uint64) bool { return false }
-	d := decide(decodeEntry(w.entry.encode()), events, never)
+	slices.SortFunc(events, compareByPlace)
+	r := rules{withRows: map[uint64]bool{0: true}}
+	d := r.decide(decodeEntry(w.entry.encode()), events)
 	if d.isDoubted {
 		w.secondReads++
 		var found []event
 		if slices.Contains(d.entry.In, w.in) {
 			found = append(found, w.event(rowKind, w.in))
 		}
-		d = decideDoubted(d.entry, *d.winner, found, never)
+		d = r.decideDoubted(d.entry, *d.winner, found)
 	}
 	w.entry = d.entry
 	switch {
@@ -132,15 +134,30 @@ func TestOneChangeBetweenTwoRunsNeedsNoSecondRead(t *testing.T) {
 
 func FuzzEvent(f *testing.F) {
 	f.Add(uint64(7), int64(-1), uint32(999), true, []byte("row"))
-	f.Fuzz(func(t *testing.T, series uint64, whole int64, small uint32, isKnown bool, row []byte) {
+	f.Fuzz(func(t *testing.T, place uint64, whole int64, small uint32, isKnown bool, row []byte) {
 		want := event{
-			kind: tombstoneKind, series: series, row: append([]byte{}, row...),
+			kind: tombstoneKind, row: append([]byte{}, row...),
+			place:  extract.Place{Iteration: place + 2, ID: place},
 			edit:   watermark.Edit{IsKnown: isKnown, Whole: whole, Nanos: int(small)},
-			at:     record.Position{Read: series + 1, Row: uint64(whole)},
+			at:     record.Position{Read: place + 1, Row: uint64(whole)},
 			origin: chclient.Origin{Iteration: small + 1, Window: small + 2},
 		}
 		if got := decodeEvent(want.appendTo(nil)); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %+v, want %+v", got, want)
 		}
 	})
+}
+
+func BenchmarkAKeyThatEveryParentLists(b *testing.B) {
+	for _, parents := range []uint64{1000, 100_000} {
+		var events []event
+		for place := range parents {
+			events = append(events, event{kind: rowKind, place: extract.Place{ID: place}})
+		}
+		b.Run(strconv.FormatUint(parents, 10), func(b *testing.B) {
+			for b.Loop() {
+				rules{}.decide(entry{}, events)
+			}
+		})
+	}
 }

@@ -1,65 +1,89 @@
 package moves
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 )
 
-// entry is what is remembered of one key. It is stored as JSON, so its names must stay.
+// entry is what is remembered of one key. It is stored as JSON, so its names must stay. Its lists are sorted by place,
+// since thousands of parents may share a key.
 type entry struct {
 	// Edit is the latest that is known of the record. A row or tombstone from before it is outdated.
 	Edit watermark.Edit `json:"edit,omitzero"`
-	// In holds the series that have the key. The stored row came from the last of them.
-	In []uint64 `json:"in,omitempty"`
-	// Left holds the last tombstone of each series that has lost the key, since it may be sent again.
+	// In holds the places that have the key, and RowFrom is the one that gave the stored row.
+	In      []uint64 `json:"in,omitempty"`
+	RowFrom uint64   `json:"row_from,omitempty"`
+	// Left holds the last tombstone of each place that has lost the key, since it may be sent again.
 	Left []departure `json:"left,omitempty"`
 }
 
 type departure struct {
-	Series uint64         `json:"series"`
-	Edit   watermark.Edit `json:"edit,omitzero"`
-}
-
-// enter notes that a series has the key, and gives its row.
-func (e *entry) enter(series uint64) {
-	e.forget(series)
-	e.In = append(e.In, series)
-}
-
-// leave notes a series' tombstone.
-func (e *entry) leave(tombstone event) {
-	e.forget(tombstone.series)
-	e.Left = append(e.Left, departureOf(tombstone))
-}
-
-// outdate notes that a series' copy is not the latest. Its tombstone may be yet to come.
-func (e *entry) outdate(series uint64) {
-	if !e.hasLeft(series) {
-		e.leave(event{series: series})
-	}
-}
-
-func (e *entry) hasLeft(series uint64) bool {
-	return slices.ContainsFunc(e.Left, func(d departure) bool { return d.Series == series })
-}
-
-func (e *entry) forget(series uint64) {
-	e.In = slices.DeleteFunc(e.In, func(other uint64) bool { return other == series })
-	e.Left = slices.DeleteFunc(e.Left, func(d departure) bool { return d.Series == series })
+	Place uint64         `json:"place"`
+	Edit  watermark.Edit `json:"edit,omitzero"`
 }
 
 func departureOf(tombstone event) departure {
-	return departure{Series: tombstone.series, Edit: tombstone.edit}
+	return departure{Place: tombstone.place.ID, Edit: tombstone.edit}
+}
+
+// enter notes that a place has the key.
+func (e *entry) enter(place uint64) {
+	if i, found := e.findDeparture(place); found {
+		e.Left = slices.Delete(e.Left, i, i+1)
+	}
+	if i, found := slices.BinarySearch(e.In, place); !found {
+		e.In = slices.Insert(e.In, i, place)
+	}
+}
+
+// leave notes that a place has lost the key.
+func (e *entry) leave(d departure) {
+	if i, found := slices.BinarySearch(e.In, d.Place); found {
+		e.In = slices.Delete(e.In, i, i+1)
+	}
+	if i, found := e.findDeparture(d.Place); found {
+		e.Left[i] = d
+	} else {
+		e.Left = slices.Insert(e.Left, i, d)
+	}
+}
+
+// outdate notes that a place's copy is not the latest. Its tombstone may be yet to come.
+func (e *entry) outdate(place uint64) {
+	if !e.hasLeft(place) {
+		e.leave(departure{Place: place})
+	}
+}
+
+func (e *entry) isIn(place uint64) bool {
+	_, found := slices.BinarySearch(e.In, place)
+	return found
+}
+
+func (e *entry) hasLeft(place uint64) bool {
+	_, found := e.findDeparture(place)
+	return found
+}
+
+func (e *entry) hasDeparture(d departure) bool {
+	i, found := e.findDeparture(d.Place)
+	return found && e.Left[i] == d
+}
+
+func (e *entry) findDeparture(place uint64) (index int, found bool) {
+	return slices.BinarySearchFunc(e.Left, place, func(d departure, id uint64) int { return cmp.Compare(d.Place, id) })
 }
 
 func (e *entry) clone() entry {
-	return entry{Edit: e.Edit, In: slices.Clone(e.In), Left: slices.Clone(e.Left)}
+	return entry{Edit: e.Edit, In: slices.Clone(e.In), RowFrom: e.RowFrom, Left: slices.Clone(e.Left)}
 }
 
 func (e *entry) equal(other entry) bool {
-	return e.Edit == other.Edit && slices.Equal(e.In, other.In) && slices.Equal(e.Left, other.Left)
+	return e.Edit == other.Edit && e.RowFrom == other.RowFrom &&
+		slices.Equal(e.In, other.In) && slices.Equal(e.Left, other.Left)
 }
 
 func (e *entry) encode() []byte {

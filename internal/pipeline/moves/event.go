@@ -1,9 +1,9 @@
 package moves
 
 import (
-	"cmp"
 	"encoding/binary"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
@@ -24,7 +24,7 @@ const (
 // An event is what one record said of a key.
 type event struct {
 	kind   byte
-	series uint64
+	place  extract.Place
 	edit   watermark.Edit
 	at     record.Position
 	origin chclient.Origin
@@ -39,7 +39,7 @@ func (e event) appendTo(dst []byte) []byte {
 	}
 	dst = append(dst, e.kind)
 	for _, number := range [...]uint64{
-		e.series, isKnown, uint64(e.edit.Whole), uint64(e.edit.Nanos),
+		e.place.Iteration, e.place.ID, isKnown, uint64(e.edit.Whole), uint64(e.edit.Nanos),
 		e.at.Read, e.at.Row, uint64(e.origin.Iteration), uint64(e.origin.Window),
 	} {
 		dst = binary.AppendUvarint(dst, number)
@@ -55,17 +55,10 @@ func decodeEvent(encoded []byte) event {
 		rest = rest[size:]
 		return number
 	}
-	e := event{kind: encoded[0], series: next()}
+	e := event{kind: encoded[0], place: extract.Place{Iteration: next(), ID: next()}}
 	e.edit = watermark.Edit{IsKnown: next() == 1, Whole: int64(next()), Nanos: int(next())}
 	e.at = record.Position{Read: next(), Row: next()}
 	e.origin = chclient.Origin{Iteration: uint32(next()), Window: uint32(next())}
 	e.row = rest
 	return e
-}
-
-func compareReadOrder(a, b event) int {
-	if a.at.Read != b.at.Read {
-		return cmp.Compare(a.at.Read, b.at.Read)
-	}
-	return cmp.Compare(a.at.Row, b.at.Row)
 }

@@ -7,7 +7,7 @@ type group struct {
 	key      []byte
 	entry    entry
 	hasEntry bool
-	// events holds the rows and tombstones, in the order of reading.
+	// events holds the rows and tombstones, as compareByPlace sorts them.
 	events            []event
 	rejected, doubted *event
 }
@@ -26,7 +26,7 @@ func (g *group) fill(key []byte, values [][]byte) {
 			g.events = append(g.events, decodeEvent(value))
 		}
 	}
-	slices.SortFunc(g.events, compareReadOrder)
+	slices.SortFunc(g.events, compareByPlace)
 }
 
 func (g *group) hasRows() bool {

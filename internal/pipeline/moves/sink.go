@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/spill"
@@ -21,26 +22,24 @@ type heldEvents struct {
 	count atomic.Int64
 
 	mu sync.Mutex
-	// withRows holds the series that gave a row. It is nil if that is of no interest.
+	// withRows holds the iterations that gave a row.
 	withRows map[uint64]bool
 }
 
-func (h *heldEvents) noteRowIn(series uint64) {
+func (h *heldEvents) noteRowIn(iteration uint64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.withRows != nil {
-		h.withRows[series] = true
-	}
+	h.withRows[iteration] = true
 }
 
-// sink is a convert.SeriesSink that holds one worker's rows and bare keys back.
+// sink is a convert.PlaceSink that holds one worker's rows and bare keys back.
 type sink struct {
 	convert.Discard
 	held *heldEvents
 	// rowKey indexes the key's columns in a row, and bareKey in a bare key.
 	rowKey, bareKey []int
 
-	// next describes the record at hand, and lastWithRow is the series of the last row.
+	// next describes the record at hand, and lastWithRow is the iteration of the last row.
 	next        event
 	lastWithRow uint64
 	entries     spill.Entries
@@ -57,14 +56,14 @@ func newSink(plan warehouse.Plan, held *heldEvents) *sink {
 	return s
 }
 
-func (s *sink) Describe(series uint64, edit watermark.Edit) {
-	s.next.series, s.next.edit = series, edit
+func (s *sink) Describe(place extract.Place, edit watermark.Edit) {
+	s.next.place, s.next.edit = place, edit
 }
 
 func (s *sink) Added(_ warehouse.RowHash, at record.Position, origin chclient.Origin) {
-	if s.next.series != s.lastWithRow {
-		s.lastWithRow = s.next.series
-		s.held.noteRowIn(s.next.series)
+	if iteration := s.next.place.Iteration; iteration != s.lastWithRow {
+		s.lastWithRow = iteration
+		s.held.noteRowIn(iteration)
 	}
 	rows, _ := s.Blocks()
 	s.next.kind, s.next.at, s.next.origin = rowKind, at, origin

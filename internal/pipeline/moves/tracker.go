@@ -19,20 +19,22 @@ type Options struct {
 	NewSink func(context.Context) convert.Sink
 	// Stored holds the entries that the last commit left.
 	Stored warehouse.KeyEntries
-	// MayListDeletions is set if the series are iterations. One that has never given a row is then taken to report
-	// what the others have lost.
-	MayListDeletions bool
-	// ReadAgain reads some series from initial into sinks.
-	ReadAgain func(ctx context.Context, series map[uint64]bool, newSink func(context.Context) convert.Sink) error
+	// ReadsEverything is set if each run reads all that every place has. It then needs no entries.
+	ReadsEverything bool
+	// PlacesMissEdits is set if a place need not be read when one of its records changes.
+	PlacesMissEdits bool
+	// ReadAgain reads some places from initial into sinks.
+	ReadAgain func(ctx context.Context, places map[uint64]bool, newSink func(context.Context) convert.Sink) error
 }
 
 // Tracker stands between a run's converters and its sinks.
 type Tracker struct {
 	options Options
+	rules   rules
 	// read holds the run's events. doubted holds the keys that a second read must settle, and then its events.
 	read, doubted heldEvents
-	// doubtedSeries holds the series that may still have one of those keys.
-	doubtedSeries map[uint64]bool
+	// doubtedPlaces holds the places that may still have one of those keys.
+	doubtedPlaces map[uint64]bool
 	// changed holds the entries to commit, each after its key's hash.
 	changed    spill.Groups
 	hasChanges bool
@@ -45,10 +47,10 @@ var withRowsKey warehouse.KeyHash
 
 // NewTracker returns a tracker, which must be closed.
 func NewTracker(options Options) *Tracker {
-	t := &Tracker{options: options, doubtedSeries: map[uint64]bool{}}
-	if options.MayListDeletions {
-		t.read.withRows = map[uint64]bool{}
-	}
+	t := &Tracker{options: options, doubtedPlaces: map[uint64]bool{}}
+	withRows := map[uint64]bool{}
+	t.read.withRows, t.doubted.withRows = withRows, withRows
+	t.rules = rules{withRows: withRows, placesMissEdits: options.PlacesMissEdits}
 	return t
 }
 
@@ -76,11 +78,11 @@ func (t *Tracker) Finish(ctx context.Context) (Totals, error) {
 		return Totals{}, err
 	}
 	var totals Totals
-	if err := t.passOn(ctx, &t.read, t.decideKey, &totals); err != nil || len(t.doubtedSeries) == 0 {
+	if err := t.passOn(ctx, &t.read, t.decideKey, &totals); err != nil || len(t.doubtedPlaces) == 0 {
 		return totals, err
 	}
 	newSink := func(context.Context) convert.Sink { return newSink(t.options.Plan, &t.doubted) }
-	if err := t.options.ReadAgain(ctx, t.doubtedSeries, newSink); err != nil {
+	if err := t.options.ReadAgain(ctx, t.doubtedPlaces, newSink); err != nil {
 		return totals, err
 	}
 	err := t.passOn(ctx, &t.doubted, t.settleKey, &totals)
@@ -101,9 +103,6 @@ func (t *Tracker) Changes() warehouse.EachEntry {
 
 // updateWithRows merges the iterations that gave rows in this run with those that did in earlier ones.
 func (t *Tracker) updateWithRows(ctx context.Context) error {
-	if !t.options.MayListDeletions {
-		return nil
-	}
 	var stored entry
 	err := t.options.Stored.Each(ctx, []warehouse.KeyHash{withRowsKey}, func(_ warehouse.KeyHash, value []byte) error {
 		stored = decodeEntry(value)
@@ -112,14 +111,10 @@ func (t *Tracker) updateWithRows(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, series := range stored.In {
-		t.read.withRows[series] = true
+	for _, iteration := range stored.In {
+		t.read.withRows[iteration] = true
 	}
 	return t.change(withRowsKey[:], stored, entry{In: slices.Sorted(maps.Keys(t.read.withRows))})
-}
-
-func (t *Tracker) listsDeletions(series uint64) bool {
-	return t.options.MayListDeletions && !t.read.withRows[series]
 }
 
 // maxListedKeys bounds the keys that one query names. Past it, reading all the entries is as quick.
@@ -127,6 +122,9 @@ const maxListedKeys = 50_000
 
 // addStored puts the stored entries into the groups of their keys.
 func (t *Tracker) addStored(ctx context.Context) (err error) {
+	if len(t.options.Stored.Batches()) == 0 {
+		return nil
+	}
 	var keys []warehouse.KeyHash
 	if t.read.count.Load() <= maxListedKeys {
 		err = t.read.byKey.Each(func(key []byte, _ [][]byte) error {
@@ -148,7 +146,7 @@ func (t *Tracker) add(to *spill.Groups, key, value []byte) error {
 }
 
 func (t *Tracker) change(key []byte, stored, next entry) error {
-	if next.equal(stored) {
+	if t.options.ReadsEverything || next.equal(stored) {
 		return nil
 	}
 	t.hasChanges = true
@@ -191,7 +189,7 @@ func (t *Tracker) decideKey(g *group, out *output) error {
 			return err
 		}
 	}
-	d := decide(g.entry, g.events, t.listsDeletions)
+	d := t.rules.decide(g.entry, g.events)
 	if d.isDoubted {
 		return t.doubt(g.key, d)
 	}
@@ -207,10 +205,10 @@ func (t *Tracker) decideKey(g *group, out *output) error {
 	return t.change(g.key, g.entry, d.entry)
 }
 
-// doubt leaves a key to the second read, which alone says which series have it.
+// doubt leaves a key to the second read, which alone says which places have it.
 func (t *Tracker) doubt(key []byte, d decision) error {
-	for _, series := range d.entry.In {
-		t.doubtedSeries[series] = true
+	for _, place := range d.entry.In {
+		t.doubtedPlaces[place] = true
 	}
 	tombstone := *d.winner
 	tombstone.kind = doubtedKind
@@ -225,7 +223,7 @@ func (t *Tracker) settleKey(g *group, out *output) error {
 	if g.doubted == nil {
 		return nil
 	}
-	d := decideDoubted(g.entry, *g.doubted, g.events, t.listsDeletions)
+	d := t.rules.decideDoubted(g.entry, *g.doubted, g.events)
 	if err := out.add(*d.winner); err != nil {
 		return err
 	}
