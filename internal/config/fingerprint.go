@@ -24,6 +24,16 @@ func (p Pipeline) SourceFingerprint() string { return p.hashSource(hasher{}) }
 // ShapeFingerprint covers all that affects the rows of any one iteration.
 func (p Pipeline) ShapeFingerprint() string { return p.hashShape(hasher{}) }
 
+// SelectionFingerprint covers what decides which records of any one iteration become rows.
+func (p Pipeline) SelectionFingerprint() string {
+	var h hasher
+	h.source(p)
+	h.texts("key", p.Key...)
+	h.conditions("keep_when", p.KeepWhen)
+	h.conditions("skip_when", p.SkipWhen)
+	return h.sum()
+}
+
 // TriggersFingerprint covers the triggers.
 func (p Pipeline) TriggersFingerprint() string {
 	var h hasher

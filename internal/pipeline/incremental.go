@@ -201,7 +201,7 @@ func (r *run) advanceWatermarks(stamp *catalog.Stamp) (change warehouse.StateCha
 	}
 	stamp.Watermark = update.Least
 	if i := r.pipeline.Incremental; i != nil {
-		stamp.Initial = i.Initial
+		stamp.Initial, stamp.Selection = i.Initial, r.pipeline.SelectionFingerprint()
 		stamp.InclusiveEnds, stamp.Overlaps = i.End == config.EndInclusive, r.watermarks.Overlaps()
 	}
 	change.Journal = r.newJournal()

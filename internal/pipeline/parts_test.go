@@ -169,6 +169,28 @@ func TestAReloadStaysOneCommit(t *testing.T) {
 	b.refuse("quota spent")
 }
 
+func TestAReloadOfAnEmptyTableKeepsAllItsParts(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	f.takes("sync")
+	f.pagesByCursor()
+	f.Mode, f.Key, f.CommitEvery = config.Upsert, []string{"id"}, time.Millisecond
+	f.Incremental = &config.Incremental{TokenPath: "sync", Parameter: "sync"}
+	f.answerByQuery(map[string]string{"": `{"rows":[],"sync":"first"}`})
+	f.load()
+	f.DeletedWhen = []config.Condition{{Path: "gone", Is: config.IsPresent}}
+	f.answer(func(r *http.Request) string {
+		time.Sleep(5 * time.Millisecond)
+		id, _ := strconv.Atoi(r.FormValue("c"))
+		if id == 3 {
+			return `{"rows":[{"id":3}],"sync":"second"}`
+		}
+		return fmt.Sprintf(`{"rows":[{"id":%d}],"next":"%d"}`, id, id+1)
+	})
+	f.load()
+	f.expect("", "0", "1", "2", "3")
+}
+
 func TestALongRunThatFailsMentionsCommitEvery(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "id Int64")

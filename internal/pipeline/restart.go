@@ -19,6 +19,15 @@ func restartWarning(table chsql.TableName, why string) Warning {
 	}
 }
 
+func otherRequestWarning(table chsql.TableName) Warning {
+	return Warning{
+		Summary: "The new request is read from the watermark",
+		Detail: fmt.Sprintf("Table %s has no key, so a stored record in a new form could not be told from one that "+
+			"the old request left out. If the new request selects more records, set key or give incremental.reset "+
+			"a new text.", table),
+	}
+}
+
 const (
 	wasTruncated  = "the table was truncated"
 	hadOtherOwner = "another pipeline loaded the table last"
@@ -53,7 +62,7 @@ func (r *run) whyStartOver() string {
 		return ""
 	case reshaped && r.initialIsEarlier():
 		return "that is earlier than it was"
-	case reshaped && r.recognizesRecords() && r.selectsOtherRecords():
+	case r.recognizesRecords() && r.selectsOtherRecords():
 		return "a setting that selects the records has changed"
 	case r.readWindowsWrongly():
 		return "incremental.end has changed"
@@ -107,11 +116,19 @@ func (r *run) readWindowsWrongly() bool {
 	return missedRecords || r.pipeline.MatchesByKey()
 }
 
-// selectsOtherRecords is for a pipeline whose shape has changed. If neither a column nor initial did, then it was
-// the request, the key or a filter.
+// selectsOtherRecords reports whether the request, the key or a filter has changed.
 func (r *run) selectsOtherRecords() bool {
-	sameInitial := r.stamp.Format > 1 && r.stamp.Initial == r.pipeline.Incremental.Initial
-	return sameInitial && r.hasStampedColumns()
+	if r.stamp.Selection != "" {
+		return r.stamp.Selection != r.pipeline.SelectionFingerprint()
+	}
+	// Format 1 had no filters, and tells a changed request only together with other settings.
+	return r.stamp.Source != r.pipeline.SourceFingerprint() && r.stamp.Shape != r.pipeline.ShapeFingerprint()
+}
+
+// keepsWatermarksOfOtherRequest reports whether the run cannot go back for the old records that a new request may give.
+func (r *run) keepsWatermarksOfOtherRequest() bool {
+	goesOn := r.pipeline.Incremental != nil && r.watermarks != nil && r.watermarks.Resumes()
+	return goesOn && !r.cannotReread() && r.selectsOtherRecords()
 }
 
 func (r *run) hasStampedColumns() bool {

@@ -16,6 +16,12 @@ func TestWhatAnAppendPassedOverIsReadAgain(t *testing.T) {
 	}{
 		"an upsert gets the edits":        {func(f *fixture) { f.Mode = config.Upsert }, []string{"1|edited", "3|new"}},
 		"a wider filter gets the records": {func(f *fixture) { f.SkipWhen = nil }, []string{"1|old", "2|hidden", "3|new"}},
+		"so it does beside a new column": {
+			func(f *fixture) {
+				f.SkipWhen, f.Columns = nil, append(f.Columns, config.Column{Name: "more", Type: "Nullable(Int8)"})
+			},
+			[]string{"1|old", "2|hidden", "3|new"},
+		},
 		"so it does with no key": {
 			func(f *fixture) { f.SkipWhen, f.Key = nil, nil }, []string{"1|edited", "1|old", "2|hidden", "3|new"},
 		},
@@ -42,4 +48,15 @@ func TestWhatAnAppendPassedOverIsReadAgain(t *testing.T) {
 			f.expect("SELECT id, v FROM t ORDER BY id, v", c.want...)
 		})
 	}
+}
+
+func TestWithNoKeyThePlanSaysThatANewRequestKeepsTheWatermark(t *testing.T) {
+	t.Parallel()
+	f := incrementalFixture(t, config.Append, "Int64", "0")
+	f.Key = nil
+	f.serve(`{"id":1,"at":5}`)
+	f.load()
+	equal(t, f.review(), "[]")
+	f.Dataset.RelativeURL += "/all"
+	f.match(f.review(), "new request is read from the watermark")
 }

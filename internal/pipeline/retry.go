@@ -14,6 +14,8 @@ const hadGaps = "the source's times are finer than the inclusive ends of the win
 // readUntilSettled calls read again for as long as it fails by finding out that the source must be read in another way.
 // No cause can come twice, since its remedy rules it out.
 func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
+	// afterTokens counts the rows that a read from initial must give at least, if it takes the place of one by tokens.
+	var afterTokens int64
 	for {
 		var remedyErr error
 		switch err := read(); {
@@ -23,10 +25,15 @@ func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 		case errors.Is(err, errHasNewTwin):
 			r.memory.allNew = true
 		case errors.Is(err, errHasTwin):
+			if r.hasTokens() {
+				afterTokens = r.stats.Rows
+			}
 			remedyErr = r.startOver(ctx, hadTwin)
 		case errors.Is(err, extract.ErrGaps) && (r.watermarks.Resumes() || r.committedParts > 0):
 			remedyErr = r.startOver(ctx, hadGaps)
 		case errors.Is(err, extract.ErrGaps):
+		case err == nil && r.stats.Rows < afterTokens:
+			return errCannotRecount
 		default:
 			return err
 		}

@@ -37,6 +37,9 @@ func (e *Engine) Review(ctx context.Context, p config.Pipeline, options Options,
 	if r.memory.restart != "" && p.Incremental != nil {
 		warnings = append(warnings, restartWarning(r.table.Name, r.memory.restart))
 	}
+	if r.keepsWatermarksOfOtherRequest() {
+		warnings = append(warnings, otherRequestWarning(r.table.Name))
+	}
 	// An incremental block that cannot be resolved leaves no first request to try.
 	canRead := p.Incremental == nil || r.watermarks != nil
 	if trial && canRead && !r.wasTried() {

@@ -21,6 +21,10 @@ import (
 var (
 	errHasTwin    = errors.New("a record equals a row that may have come from another parent or iteration")
 	errHasNewTwin = errors.New("a new event equals a stored row")
+
+	errCannotRecount = errors.New("a record equals a row that may have come from another parent or iteration, and " +
+		"a read from incremental.initial does not give the records again, so the copies cannot be counted. " +
+		`Set key, or add a column with from = "parameter" that says whose each row is`)
 )
 
 const hadTwin = "a record equals a row that may have come from another parent or iteration, so they must all be " +

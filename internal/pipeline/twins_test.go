@@ -100,6 +100,19 @@ func TestUnderATokenARowOfAnotherIterationIsLoaded(t *testing.T) {
 	f.expect("", "1", "1")
 }
 
+func TestAFeedThatStartsFromNowIsNotRecounted(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int8")
+	f.takes("sync", "shop")
+	f.Mode, f.Iterations = config.Append, []map[string]string{{"shop": "a"}, {"shop": "b"}}
+	f.Dataset.RecordsPath, f.Incremental = "rows", &config.Incremental{TokenPath: "sync", Parameter: "sync"}
+	const none, one = `{"rows":[],"sync":"next"}`, `{"rows":[{"id":1}],"sync":"next"}`
+	f.answerByQuery(map[string]string{"shop=a": one, "shop=b": none})
+	f.load()
+	f.answerByQuery(map[string]string{"shop=a&sync=next": none, "shop=b&sync=next": one, "shop=a": none, "shop=b": none})
+	f.refuse("cannot be counted")
+}
+
 func TestAnEventAfterATokenIsNewUnlessTheFeedWentBack(t *testing.T) {
 	t.Parallel()
 	const click, view = `{"kind":"click"}`, `{"kind":"view"}`

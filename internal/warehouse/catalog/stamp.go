@@ -37,6 +37,8 @@ type Stamp struct {
 	Source   string `json:"source,omitempty"`
 	Shape    string `json:"shape,omitempty"`
 	Triggers string `json:"triggers,omitempty"`
+	// Selection, in an incremental pipeline, is a digest of what decides which records become rows.
+	Selection string `json:"selection,omitempty"`
 	// Fingerprint sums up the rows that the run read, where the table cannot be compared with the source.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Sample is set while the table holds only what max_pages let through.
