@@ -166,7 +166,7 @@ func TestIncrementalSettingsAreChecked(t *testing.T) {
 		config.Incremental
 	}{
 		"neither":           {"UUID", config.Incremental{}},
-		"not a duration":    {"Date", config.Incremental{Lookback: "7d"}},
+		"not a duration":    {"Date", config.Incremental{Lookback: "1w"}},
 		"is a number too":   {"Int64", config.Incremental{Lookback: "1h"}},
 		"Set both":          {"Date", config.Incremental{Step: "1h"}},
 		"run up to now":     {"Int64", config.Incremental{Step: "5", EndParameter: "until"}},

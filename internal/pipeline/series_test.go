@@ -158,3 +158,23 @@ func TestWithNoKeyAShiftedRecordLoadsOnceAndATrueCopyTwice(t *testing.T) {
 	f.load()
 	f.expect("SELECT id FROM t ORDER BY id", "1", "2", "3", "3", "4", "5")
 }
+
+func TestAPageOfRecentRecordsThatComesAgainIsReadAgain(t *testing.T) {
+	t.Parallel()
+	f := incrementalFixture(t, config.Upsert, "DateTime('UTC')", "2020-01-01T00:00:00Z")
+	f.Dataset.Service.MaxConcurrency = 1
+	f.Dataset.Pagination = &config.Pagination{Type: config.PageNumber, Start: new("1")}
+	now, hasShifted := time.Now().UTC().Format(time.RFC3339), false
+	f.answer(func(r *http.Request) string {
+		id, _ := strconv.Atoi(r.FormValue("page"))
+		if id == 3 && !hasShifted {
+			id, hasShifted = 2, true
+		}
+		if id > 3 {
+			return "[]"
+		}
+		return fmt.Sprintf(`[{"id":%d,"at":%q}]`, id, now)
+	})
+	f.load()
+	f.expect("SELECT id FROM t ORDER BY id", "1", "2", "3")
+}

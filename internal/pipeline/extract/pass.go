@@ -169,7 +169,7 @@ func (p *pass) conclude(err error) error {
 		return fmt.Errorf("%w: %w", errCursorLost, err)
 	case errors.Is(err, errEnough):
 		p.outcome.StopReason, p.outcome.CutOff = stopAtWatermark, false
-	case errors.Is(err, rest.ErrShifted), rest.IsRepeatedPage(err) && p.hasSettledPages() && p.filled > 1:
+	case errors.Is(err, rest.ErrShifted), rest.IsRepeatedPage(err) && p.mayRepeatByEdits():
 		p.shift, p.cutShort = err, true
 		return nil
 	case rest.IsShortfall(err) && p.trace != nil && !p.ascends() && p.outcome.Total > p.outcome.Records:

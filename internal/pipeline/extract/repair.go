@@ -33,6 +33,10 @@ func (p *pass) hasSettledPages() bool {
 	return p.outcome.Positional && p.trace != nil && (p.trace.Settled != 0 || p.resume != nil)
 }
 
+// mayRepeatByEdits reports whether edits could have moved a whole page's records on to another. An API that ignores
+// the page's number repeats its first page.
+func (p *pass) mayRepeatByEdits() bool { return p.outcome.Positional && p.trace != nil && p.filled > 1 }
+
 // isOnePage reports whether one response held all the window's records.
 func (p *pass) isOnePage() bool { return p.filled == 1 && p.resume == nil }
 
