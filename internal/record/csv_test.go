@@ -66,3 +66,22 @@ func TestACellGivesTheValueThatJSONWould(t *testing.T) {
 		t.Errorf("a thousands separator gives %v", err)
 	}
 }
+
+func TestAMapInACellHasTheSortedFormOfJSON(t *testing.T) {
+	sorted := func(style CSVStyle, typeName, value string) []byte {
+		block := NewBlock([]Column{{Type: mustType(t, typeName), CSV: style}})
+		if refusal := block.Add([][]byte{[]byte(value)}); refusal != nil {
+			t.Fatal(refusal.Reason)
+		}
+		return block.AppendSorted(nil, 0, []int{0})
+	}
+	for typeName, value := range map[string]string{
+		"Map(String, Int8)":        `{"b":2,"a":1}`,
+		"Array(Map(String, Int8))": `[{"b":2,"a":1}]`,
+	} {
+		got, want := sorted(DecimalPoint, typeName, strconv.Quote(value)), sorted(NotCSV, typeName, value)
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s: got %x, want %x", typeName, got, want)
+		}
+	}
+}

@@ -48,6 +48,8 @@ func (b *Block) AppendSorted(dst []byte, row int, columns []int) []byte {
 
 func appendSorted(dst []byte, from buffer, row int) []byte {
 	switch b := from.(type) {
+	case *jsonCellBuffer:
+		return appendSorted(dst, b.buffer, row)
 	case *mapBuffer:
 		return b.appendSorted(dst, row)
 	case *arrayBuffer:
