@@ -47,3 +47,15 @@ func TestRowsOfTheSourceAreCountedByTheirWrite(t *testing.T) {
 		})
 	}
 }
+
+func TestAPassedOverRowOutdatesNothing(t *testing.T) {
+	const editedAt, slot = 1_700_000_000, 7
+	var g group
+	g.add(rowRef(nil).reuse(passedOver, 1).withSlot(slot))
+	g.add(rowRef(nil).reuse(inSource, 2).withPosition(record.Position{Row: 1}, chclient.Origin{}).withRank(editedAt, true))
+	var result Result
+	forecastOf(warehouse.Plan{Write: warehouse.History, EditedAt: new(1)})(&result, &g)
+	if result.Changed.Count != 1 {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -58,10 +58,13 @@ func (r rowRef) withRank(rank uint64, ranked bool) rowRef {
 
 // rank is empty if the row has none. Ranks compare as bytes.
 func (r rowRef) rank() []byte {
-	if r.where() == inSource || r.where() == tombstone {
+	switch r.where() {
+	case inSource:
 		return r[windowEnd:]
+	case inTable, inTableReplaced:
+		return r[hashEnd:]
 	}
-	return r[hashEnd:]
+	return nil
 }
 
 // withSlot adds the place of a passed-over row in its RowSet, after its hash.
