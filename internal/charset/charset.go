@@ -33,9 +33,6 @@ func Lookup(name string) Charset {
 	return Charset{Name: standard, encoding: found}
 }
 
-// MarkLength is the length of the longest byte order mark.
-const MarkLength = 3
-
 // OfMark returns the charset whose byte order mark starts a text, and the mark's length, which is 0 if there is none.
 func OfMark(text []byte) (Charset, int) {
 	marks := [...]struct{ mark, name string }{{"\ufeff", "utf-8"}, {"\xff\xfe", "utf-16le"}, {"\xfe\xff", "utf-16be"}}

@@ -57,9 +57,6 @@ func (c *Condition) Settings() config.Condition { return c.settings }
 // Path returns the path into a body or a record.
 func (c *Condition) Path() jsonpath.Path { return c.path }
 
-// MetByRecord reports whether a record, which is valid JSON, meets the condition. See MetByValue for the error.
-func (c *Condition) MetByRecord(record []byte) (bool, error) { return c.test(c.path.Get(record)) }
-
 // MetByValue reports whether the JSON text found at Path meets the condition. A missing value is nil.
 // The error is ErrIncomparable, with false, if a comparison meets a value of another kind than its bound.
 func (c *Condition) MetByValue(value []byte) (bool, error) { return c.test(gjson.ParseBytes(value)) }

@@ -47,14 +47,8 @@ func TestAConditionOnARecord(t *testing.T) {
 		condition := compile(t, c.settings, false)
 		check := func(values []string, want bool, wantErr error) {
 			for _, value := range values {
-				record := `{"v":` + value + "}"
-				if value == "" {
-					record = "{}"
-				}
-				byRecord, recordErr := condition.MetByRecord([]byte(record))
-				byValue, valueErr := condition.MetByValue([]byte(value))
-				if byRecord != want || byValue != want || !errors.Is(recordErr, wantErr) || !errors.Is(valueErr, wantErr) {
-					t.Errorf("%s, for %s: %v, %v in a record and %v, %v alone", condition, value, byRecord, recordErr, byValue, valueErr)
+				if met, err := condition.MetByValue([]byte(value)); met != want || !errors.Is(err, wantErr) {
+					t.Errorf("%s, for %s: got %v, %v", condition, value, met, err)
 				}
 			}
 		}
@@ -66,7 +60,7 @@ func TestAConditionOnARecord(t *testing.T) {
 
 func TestAnXMLElementIsTestedByItsText(t *testing.T) {
 	c := compile(t, config.Condition{Path: "price", GreaterThan: new("5")}, true)
-	if met, err := c.MetByRecord([]byte(`{"price":{"_attrs":{"unit":"EUR"},"_text":"12"}}`)); !met || err != nil {
+	if met, err := c.MetByValue([]byte(`{"_attrs":{"unit":"EUR"},"_text":"12"}`)); !met || err != nil {
 		t.Errorf("got %v, %v", met, err)
 	}
 }

@@ -30,8 +30,8 @@ type Service struct {
 	MaxDownloadGiB    int
 }
 
-// FetchesToken reports whether the service logs in, so that {{token}} has a value.
-func (s Service) FetchesToken() bool { return s.TokenRequest != nil || s.OAuth2 != nil }
+// fetchesToken reports whether the service logs in, so that {{token}} has a value.
+func (s Service) fetchesToken() bool { return s.TokenRequest != nil || s.OAuth2 != nil }
 
 // BasicAuth is HTTP basic authentication.
 type BasicAuth struct {

@@ -30,7 +30,7 @@ func (p placeholders) with(names ...string) placeholders {
 
 // tokenPlaceholder returns {{token}}'s name if the service gives it a value.
 func (s Service) tokenPlaceholder() []string {
-	if s.FetchesToken() {
+	if s.fetchesToken() {
 		return []string{template.Token}
 	}
 	return nil
@@ -193,7 +193,7 @@ func (v validator) placeholderName(name string, service Service) {
 	switch {
 	case !isOneName || template.IsSecret(name):
 		v.fail("%q cannot name a placeholder. Use letters, digits, _ and -.", name)
-	case name == template.Token && service.FetchesToken():
+	case name == template.Token && service.fetchesToken():
 		v.given("linked_service").fail("{{token}} is the token that the linked service fetches. Choose another name.")
 	}
 }

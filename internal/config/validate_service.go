@@ -86,7 +86,7 @@ func (s Service) validateAuth(v validator) {
 	}
 
 	validateResponseConditions(v.at("renew_when"), s.RenewWhen)
-	if len(s.RenewWhen) > 0 && !s.FetchesToken() {
+	if len(s.RenewWhen) > 0 && !s.fetchesToken() {
 		v.at("renew_when").given("oauth2", "token_request").fail(
 			"There is no token to renew. Add oauth2 or token_request, or use fail_when in the dataset.")
 	}

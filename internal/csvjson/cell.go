@@ -9,8 +9,8 @@ import (
 
 const quote = '"'
 
-// MaxColumns bounds the cells of a row. A worksheet has no more.
-const MaxColumns = 16384
+// maxColumns bounds the cells of a row. A worksheet has no more.
+const maxColumns = 16384
 
 func isLineBreak(c byte) bool { return c == '\n' || c == '\r' }
 
@@ -89,7 +89,7 @@ func quotedEnd(text []byte, i int) int {
 // readRow reads the cells of the row that starts at i. There is at least one.
 func readRow(text []byte, i int, d delimiter) (cells []cell, failure *Error) {
 	rowStart := i
-	for len(cells) < MaxColumns {
+	for len(cells) < maxColumns {
 		c, failure := readCell(text, i, d)
 		if failure != nil {
 			return nil, failure
@@ -101,7 +101,7 @@ func readRow(text []byte, i int, d delimiter) (cells []cell, failure *Error) {
 		i = d.nextCell(text, c.end)
 	}
 	return nil, &Error{
-		offset: rowStart, Problem: fmt.Sprintf("has more than the limit of %d cells", MaxColumns), isCertain: true,
+		offset: rowStart, Problem: fmt.Sprintf("has more than the limit of %d cells", maxColumns), isCertain: true,
 		Fix: "Check csv.delimiter, or ask for fewer columns",
 	}
 }

@@ -119,7 +119,7 @@ func TestAFileThatIsNotWhatTheOptionsSayNamesItsLineAndTheFix(t *testing.T) {
 		{text: "<Error>\n<Code>Denied</Code>\n</Error>\n", want: "line 1 starts .* an XML document"},
 		{text: "Not allowed\n", options: Options{SkipLines: 1}, want: "no header.*skip_rows"},
 		{text: "Sorry, not allowed\n", want: "line 1 has no rows after it.*empty_when"},
-		{text: strings.Repeat("a,", MaxColumns) + "\n", want: "limit of 16384"},
+		{text: strings.Repeat("a,", maxColumns) + "\n", want: "limit of 16384"},
 	} {
 		for _, size := range []int{20, 1 << 20} {
 			_, err := convert([]byte(c.text), c.options, shapeOf("id"), size)
@@ -133,7 +133,7 @@ func TestAFileThatIsNotWhatTheOptionsSayNamesItsLineAndTheFix(t *testing.T) {
 
 func TestWhatIsNoCSVIsNotHeldUntilItsLineEnds(t *testing.T) {
 	for _, fill := range []string{"\x00", "a,", "<html>"} {
-		text := []byte(strings.Repeat(fill, 2*MaxColumns))
+		text := []byte(strings.Repeat(fill, 2*maxColumns))
 		if n, _ := NewReader(Options{}).Cut(text); n != len(text) {
 			t.Errorf("a text of %q is cut at %d", fill, n)
 		}

@@ -12,14 +12,14 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 )
 
-// MaxInferredColumns stops an object that is keyed by data from becoming a table of countless columns.
-const MaxInferredColumns = 2000
+// maxInferredColumns stops an object that is keyed by data from becoming a table of countless columns.
+const maxInferredColumns = 2000
 
 var (
 	errNoFields = errors.New("the record is not an object, so it has no fields to become columns. " +
 		`Add a column block with path = "@this"`)
 	errTooMany = fmt.Errorf("the records have more than the limit of %d different fields. "+
-		"Declare the columns that are wanted, or exclude an object that is keyed by data", MaxInferredColumns)
+		"Declare the columns that are wanted, or exclude an object that is keyed by data", maxInferredColumns)
 )
 
 // Position orders records as one request at a time would read them.
@@ -146,7 +146,7 @@ func (in *Inference) field(path []string, at Position, index int) (*inferredFiel
 		paths := []string{strings.Join(known.path, "."), strings.Join(path, ".")}
 		return nil, fmt.Errorf("the fields %q and %q would both become the column %q. Add a column block "+
 			"that reads one of them under another name", slices.Min(paths), slices.Max(paths), name)
-	case len(in.fields) == MaxInferredColumns:
+	case len(in.fields) == maxInferredColumns:
 		return nil, errTooMany
 	}
 	in.fields[name] = &inferredField{path: path, name: name, first: at, index: index}

@@ -92,8 +92,8 @@ func TestColumnsAreInOrderOfAppearance(t *testing.T) {
 
 func TestFieldsThatAreDataAreRefused(t *testing.T) {
 	var in Inference
-	for i := range MaxInferredColumns + 1 {
-		if err := in.Observe(fmt.Appendf(nil, `{"%d":1}`, i), Position{}); (err != nil) != (i == MaxInferredColumns) {
+	for i := range maxInferredColumns + 1 {
+		if err := in.Observe(fmt.Appendf(nil, `{"%d":1}`, i), Position{}); (err != nil) != (i == maxInferredColumns) {
 			t.Fatalf("field %d: %v", i, err)
 		}
 	}

@@ -106,7 +106,7 @@ func (r *Response) ContentError(problem, fix string) error {
 func (r *Response) StatusError() error {
 	err := fmt.Errorf("%s: %s", r.Summary(), r.BodyExcerpt())
 	switch {
-	case IsThrottling(r.Status, r.Header):
+	case isThrottling(r.Status, r.Header):
 		const advice = "To stay under the API's rate limit, set requests_per_second or lower max_concurrency"
 		err = fmt.Errorf("%w\n%s", err, advice)
 	case r.Status == http.StatusUnauthorized:

@@ -22,8 +22,8 @@ var (
 	dateLayouts = []string{time.RFC1123, time.RFC1123Z, time.RFC850, time.ANSIC, time.RFC3339, "2006-01-02T15:04Z07:00"}
 )
 
-// IsThrottling reports whether a response asks for fewer requests.
-func IsThrottling(status int, header http.Header) bool {
+// isThrottling reports whether a response asks for fewer requests.
+func isThrottling(status int, header http.Header) bool {
 	if status == http.StatusForbidden {
 		return header.Get("Retry-After") != "" || readQuotas(header).anySpent()
 	}

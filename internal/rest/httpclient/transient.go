@@ -51,7 +51,7 @@ func IsThrottled(err error) bool {
 // ClassifyStatus marks the error of a refusal for a retry if its status is transient.
 func ClassifyStatus(err error, status int, header http.Header) error {
 	if IsTransient(status, header) {
-		return Retryable(err, header, IsThrottling(status, header))
+		return Retryable(err, header, isThrottling(status, header))
 	}
 	return err
 }
@@ -59,7 +59,7 @@ func ClassifyStatus(err error, status int, header http.Header) error {
 // IsTransient reports whether a status may pass with time.
 func IsTransient(status int, header http.Header) bool {
 	isServerFault := status >= http.StatusInternalServerError
-	return isServerFault || status == http.StatusRequestTimeout || IsThrottling(status, header)
+	return isServerFault || status == http.StatusRequestTimeout || isThrottling(status, header)
 }
 
 // ClassifyCause marks a failure to get a response for a retry. If time cannot mend it, it adds the fix instead.

@@ -60,9 +60,6 @@ func (ps *Parser) RecordsPath() Path { return ps.records }
 // RecordsAreRoot reports whether the records are the whole document.
 func (ps *Parser) RecordsAreRoot() bool { return ps.records.inBody.IsRoot() }
 
-// StopWhen returns the pagination's stop_when conditions.
-func (ps *Parser) StopWhen() []*condition.Condition { return ps.stopWhen }
-
 // Parse takes over a response. shape names the values that are wanted from each record, and may be nil.
 // first is set for the response that opens a read.
 func (ps *Parser) Parse(r *httpclient.Response, shape *jsonpath.Shape, first bool) (*Page, error) {

@@ -20,8 +20,14 @@ type Wanted struct {
 	Reorder bool
 }
 
-// all lists the pipeline's columns, the derived ones included.
-func (w Wanted) all() []record.Column { return WithDerived(w.Columns, w.Derived) }
+// all lists the pipeline's columns, with the derived ones in their places.
+func (w Wanted) all() []record.Column {
+	all := slices.Clone(w.Columns)
+	for _, d := range w.Derived {
+		all = slices.Insert(all, min(d.Position, len(all)), d.Column)
+	}
+	return all
+}
 
 func (w Wanted) has(column string) bool {
 	return slices.ContainsFunc(w.Columns, func(c record.Column) bool { return c.Name == column }) ||

@@ -17,15 +17,6 @@ type Derived struct {
 	Position int
 }
 
-// WithDerived returns some columns with the derived ones in their places.
-func WithDerived(columns []record.Column, derived []Derived) []record.Column {
-	all := slices.Clone(columns)
-	for _, d := range derived {
-		all = slices.Insert(all, min(d.Position, len(all)), d.Column)
-	}
-	return all
-}
-
 // expression is the SQL, closed off from what follows even if it ends in a comment.
 func (d Derived) expression() string {
 	value := "(" + d.SQL + "\n)"
