@@ -11,4 +11,5 @@
 //	finder.go    finds the records when plain steps lead to them
 //	computed.go  finds them with gjson otherwise
 //	value.go     reads and writes single values
+//	xml.go       what a path means in a document that was XML
 package jsonpath

@@ -27,7 +27,7 @@ func (p Path) Names() (names []string, whole bool) {
 	for i, s := range p.steps {
 		// In an object, a number is a name like any other.
 		isIndex := s.fromEnd() || (s.isIndex && i > 0)
-		isOwnText := p.xml && namesText(s.key) && i > 0
+		isOwnText := p.xml && IsXMLText(s.key) && i > 0
 		if isIndex || isOwnText {
 			return names, false
 		}
@@ -35,9 +35,6 @@ func (p Path) Names() (names []string, whole bool) {
 	}
 	return names, p.query == ""
 }
-
-// namesText reports whether a member of a converted XML element holds its text.
-func namesText(name string) bool { return name == "_text" || name == "_own_text" }
 
 // EachMember is the records path that takes the members of the whole document.
 func EachMember() Path { return Path{text: wildcard, query: wildcard} }

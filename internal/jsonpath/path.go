@@ -3,7 +3,6 @@ package jsonpath
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -55,25 +54,6 @@ func (p Path) String() string { return p.text }
 
 // IsRoot reports whether the path is the whole document.
 func (p Path) IsRoot() bool { return len(p.steps) == 0 && p.query == "" }
-
-// ForXML is the same path for a document made from XML, where one element and a list of one look alike.
-func (p Path) ForXML() Path {
-	p.xml = true
-	return p
-}
-
-var prefixedName = regexp.MustCompile(`[\pL\d_-]+:[\pL\d_-]+`)
-
-// PrefixedNames lists the XML names that the path writes with a prefix, such as media:title.
-func (p Path) PrefixedNames() []string {
-	names := prefixedName.FindAllString(strings.ReplaceAll(p.query, `\:`, ":"), -1)
-	for _, s := range p.steps {
-		if strings.Contains(s.key, ":") {
-			names = append(names, s.key)
-		}
-	}
-	return names
-}
 
 // Parent splits off the last of the path's plain names.
 func (p Path) Parent() (parent Path, name string) {
@@ -136,29 +116,6 @@ func (s step) in(value gjson.Result) gjson.Result {
 		return gjson.Get(value.Raw, strconv.Itoa(n))
 	}
 	return gjson.Get(value.Raw, s.key)
-}
-
-// inXML hides what depends on the instance: whether an element repeats, and whether it has attributes.
-func (s step) inXML(value gjson.Result) gjson.Result {
-	firstOrLast := s.isIndex && (s.index == 0 || s.index == -1)
-	switch {
-	case firstOrLast && !value.IsArray():
-		return value
-	case namesText(s.key) && value.Type != gjson.JSON:
-		return value
-	case s.isIndex || !value.IsArray():
-		return s.in(value)
-	}
-	var found []string
-	for _, element := range value.Array() {
-		for _, item := range s.inXML(element).Array() {
-			found = append(found, item.Raw)
-		}
-	}
-	if found == nil {
-		return gjson.Result{}
-	}
-	return gjson.Parse("[" + strings.Join(found, ",") + "]")
 }
 
 func member(object gjson.Result, name string) (found gjson.Result) {

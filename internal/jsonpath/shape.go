@@ -93,7 +93,7 @@ func (s *Shape) Hide(names ...string) { s.hidden = append(s.hidden, names...) }
 // walkable counts the leading steps whose meaning does not depend on what comes later in the document.
 func (p Path) walkable() int {
 	if p.xml {
-		if len(p.steps) == 0 || p.steps[0].isIndex || namesText(p.steps[0].key) {
+		if len(p.steps) == 0 || p.steps[0].isIndex || IsXMLText(p.steps[0].key) {
 			return 0
 		}
 		return 1

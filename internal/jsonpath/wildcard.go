@@ -71,7 +71,8 @@ func keyedValues(container []byte, xml bool) iter.Seq2[[]byte, []byte] {
 			return
 		}
 		for name, value := range Members(container) {
-			notElement := string(name) == `"_attrs"` || namesText(string(name[1:len(name)-1]))
+			unquoted := view(name[1 : len(name)-1])
+			notElement := unquoted == XMLAttributes || IsXMLText(unquoted)
 			if xml && notElement {
 				continue
 			}

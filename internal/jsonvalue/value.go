@@ -72,10 +72,10 @@ func WholeNumber(value gjson.Result) (int64, bool) {
 
 // ownText returns the text of a converted XML element, without that of the elements within it.
 func ownText(element gjson.Result) gjson.Result {
-	if own := element.Get("_own_text"); own.Exists() {
+	if own := element.Get(jsonpath.XMLOwnText); own.Exists() {
 		return own
 	}
-	return element.Get("_text")
+	return element.Get(jsonpath.XMLText)
 }
 
 // XMLScalar returns the text of a converted XML element that may have attributes beside it.
@@ -87,8 +87,8 @@ func XMLScalar(value gjson.Result) gjson.Result {
 		return text
 	}
 	// An element with no text is empty, unless it has an attribute that the path was probably meant to reach.
-	onlyAttributes := value.Get("@keys").Raw == `["_attrs"]`
-	if onlyAttributes && value.Get("_attrs.[href,url,token,value]").Raw == "[]" {
+	onlyAttributes := value.Get("@keys").Raw == `["`+jsonpath.XMLAttributes+`"]`
+	if onlyAttributes && value.Get(jsonpath.XMLAttributes+".[href,url,token,value]").Raw == "[]" {
 		return FromText("")
 	}
 	return value

@@ -89,8 +89,6 @@ type fixedBuffer struct {
 	zero     []byte
 }
 
-var xmlText, xmlOwnText = jsonpath.Field("_text"), jsonpath.Field("_own_text")
-
 func (b *fixedBuffer) add(value []byte) error {
 	start := len(b.data)
 	b.data = slices.Grow(b.data, b.size)[:start+b.size]
@@ -111,6 +109,8 @@ func (b *fixedBuffer) add(value []byte) error {
 	}
 	return b.put(dst, text)
 }
+
+var xmlText, xmlOwnText = jsonpath.Field(jsonpath.XMLText), jsonpath.Field(jsonpath.XMLOwnText)
 
 // ScalarText is the text of a string, or the spelling of a number or a boolean.
 // That of an XML element does not depend on whether it has attributes or elements beside it.

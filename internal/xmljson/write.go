@@ -1,9 +1,20 @@
 package xmljson
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
+)
 
 // manyNames is where looking through an element's children for a name gives way to a map.
 const manyNames = 24
+
+// These start the members of an element that are not its children.
+const (
+	attributesMember = `"` + jsonpath.XMLAttributes + `":`
+	textMember       = `"` + jsonpath.XMLText + `":`
+	ownTextMember    = `"` + jsonpath.XMLOwnText + `":`
+)
 
 // appendName needs no escapes, since a name holds nothing that JSON minds.
 func (c *converter) appendName(dst []byte, i uint32) []byte {
@@ -46,21 +57,22 @@ func (c *converter) appendElement(dst []byte, self uint32) []byte {
 	onlyPreservedSpace := n.is(preserve) && !hasElements && firstChild < n.end
 	switch {
 	case hasText && hasElements:
-		dst = append(dst, `"_text":`...)
-		dst = append(c.appendAllText(dst, n, firstChild), `,"_own_text":`...)
+		dst = append(dst, textMember...)
+		dst = append(c.appendAllText(dst, n, firstChild), ',')
+		dst = append(dst, ownTextMember...)
 		dst = append(c.appendOwnText(dst, n, firstChild), ',')
 	case n.is(xhtml) && hasElements:
-		dst = append(dst, `"_text":`...)
+		dst = append(dst, textMember...)
 		dst = append(c.appendAllText(dst, n, firstChild), ',')
 	case hasText || onlyPreservedSpace:
-		dst = append(dst, `"_text":`...)
+		dst = append(dst, textMember...)
 		dst = append(c.appendOwnText(dst, n, firstChild), ',')
 	}
 	return closeWith(dst, '}')
 }
 
 func (c *converter) appendAttributes(dst []byte, first, end uint32) []byte {
-	dst = append(dst, `"_attrs":{`...)
+	dst = append(dst, attributesMember+"{"...)
 	for i := first; i < end; i++ {
 		dst = append(c.appendName(dst, i), '"')
 		dst = c.appendText(dst, c.nodes[i].value, attribute)

@@ -53,8 +53,8 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 // withholdOwnTexts withholds both forms of an XML element's text where one is named.
 func (r *FieldRules) withholdOwnTexts() {
 	for _, names := range r.withheld.Fields() {
-		if last := len(names) - 1; last >= 0 && names[last] == "_text" {
-			r.withheld.Add(append(names[:last], "_own_text")...)
+		if last := len(names) - 1; last >= 0 && names[last] == jsonpath.XMLText {
+			r.withheld.Add(append(names[:last], jsonpath.XMLOwnText)...)
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (r *FieldRules) addRead(path jsonpath.Path, hashed bool) {
 // skips reports whether the field that some names lead to becomes no column.
 func (r *FieldRules) skips(names []string) bool {
 	name := strings.Join(names, record.FlattenSeparator)
-	repeatsText := r.isXML && names[len(names)-1] == "_own_text"
+	repeatsText := r.isXML && names[len(names)-1] == jsonpath.XMLOwnText
 	return repeatsText || slices.Contains(r.takenNames, name) || r.read.Has(names...) || r.withholds(names)
 }
 

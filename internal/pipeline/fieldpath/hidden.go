@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 )
 
@@ -12,8 +13,8 @@ import (
 // of an element around them.
 func HiddenElements(p config.Pipeline) (elements []string) {
 	add := func(names []string) {
-		names = slices.DeleteFunc(names, func(name string) bool { return name == "_text" || name == "_own_text" })
-		if len(names) > 0 && !slices.Contains(names, "_attrs") {
+		names = slices.DeleteFunc(names, jsonpath.IsXMLText)
+		if len(names) > 0 && !slices.Contains(names, jsonpath.XMLAttributes) {
 			elements = append(elements, names[len(names)-1])
 		}
 	}

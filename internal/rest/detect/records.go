@@ -77,7 +77,7 @@ func listScore(value gjson.Result, name string, mayBeLone bool) int {
 		return score + 1
 	case value.IsArray() && jsonvalue.IsEmpty(value):
 		return 1
-	case mayBeLone && value.IsObject() && !value.Get("_text").Exists() && !wrapsElement(value):
+	case mayBeLone && value.IsObject() && !value.Get(jsonpath.XMLText).Exists() && !wrapsElement(value):
 		return score + min(len(value.Raw), named-1)
 	}
 	return 0
@@ -87,7 +87,7 @@ func listScore(value gjson.Result, name string, mayBeLone bool) int {
 func wrapsElement(element gjson.Result) bool {
 	children, nested := 0, false
 	element.ForEach(func(key, value gjson.Result) bool {
-		if key.Str != "_attrs" {
+		if key.Str != jsonpath.XMLAttributes {
 			children++
 			nested = value.Type == gjson.JSON
 		}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 )
 
 var (
@@ -117,10 +119,10 @@ func ForXML(path string) string {
 		name := s.name[strings.LastIndexAny(s.name, ":,")+1:]
 		switch {
 		case strings.Contains(s.name, "@"):
-			local = append(local, step{name: "_attrs"})
+			local = append(local, step{name: jsonpath.XMLAttributes})
 			name = strings.TrimPrefix(name, "@")
 		case name == "_value_":
-			name = "_text"
+			name = jsonpath.XMLText
 		}
 		local = append(local, step{name: name, isIndex: s.isIndex})
 	}
