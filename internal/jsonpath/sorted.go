@@ -11,13 +11,13 @@ func AppendSorted(dst, value []byte) []byte {
 	case '[':
 		dst = append(dst, '[')
 		for element := range Elements(value) {
-			dst = AppendSorted(appendSeparator(dst), element)
+			dst = AppendSorted(AppendSeparator(dst), element)
 		}
 		return append(dst, ']')
 	case '{':
 		dst = append(dst, '{')
 		for _, m := range sortedMembers(value) {
-			dst = AppendCompact(appendSeparator(dst), m.quoted)
+			dst = AppendCompact(AppendSeparator(dst), m.quoted)
 			dst = AppendSorted(append(dst, ':'), m.value)
 		}
 		return append(dst, '}')
@@ -37,12 +37,4 @@ func sortedMembers(object []byte) (members []namedValue) {
 	}
 	slices.SortStableFunc(members, func(a, b namedValue) int { return strings.Compare(a.name, b.name) })
 	return members
-}
-
-// appendSeparator adds a comma, unless dst ends by opening an object or an array.
-func appendSeparator(dst []byte) []byte {
-	if last := dst[len(dst)-1]; last == '{' || last == '[' {
-		return dst
-	}
-	return append(dst, ',')
 }

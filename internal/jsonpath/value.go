@@ -142,3 +142,11 @@ func appendCompactString(dst, quoted []byte) []byte {
 	}
 	return append(dst, quoted...)
 }
+
+// AppendSeparator adds a comma, unless dst ends by opening an object or an array.
+func AppendSeparator(dst []byte) []byte {
+	if last := dst[len(dst)-1]; last == '{' || last == '[' {
+		return dst
+	}
+	return append(dst, ',')
+}

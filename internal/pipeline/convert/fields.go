@@ -32,10 +32,10 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 	if p.Dataset.Format == config.CSV {
 		rules.excludedCells = settings.Exclude
 	}
-	for _, name := range settings.Exclude {
-		rules.withheld.Add(name)
-		rules.withheld.Add(strings.Split(name, ".")...)
-		rules.withheld.Add(strings.Split(name, record.FlattenSeparator)...)
+	for _, entry := range settings.Exclude {
+		for _, names := range fieldpath.OfExcluded(entry) {
+			rules.withheld.Add(names...)
+		}
 	}
 	for _, c := range p.Columns {
 		rules.takenNames = append(rules.takenNames, c.Name)

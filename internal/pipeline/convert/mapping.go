@@ -67,6 +67,7 @@ func ColumnIndex(columns []record.Column, name string) int {
 
 // Declared returns those of a valid pipeline's declared columns that are filled from the source.
 func Declared(p config.Pipeline) (columns []record.Column) {
+	looksUpKeys := p.MatchesByKey() || p.Mode == config.Append
 	for _, c := range p.Columns {
 		if c.SQL != "" {
 			continue
@@ -75,7 +76,7 @@ func Declared(p config.Pipeline) (columns []record.Column) {
 		columns = append(columns, record.Column{
 			Name: c.Name, Type: t, Format: c.Format, Default: cmp.Or(c.Value, c.Default), NullIf: c.NullIf,
 			XML: p.Dataset.Format == config.XML, CSV: csvStyleOf(p, c), Hashed: c.Hash != "",
-			Matched: (p.MatchesByKey() || p.Mode == config.Append) && slices.Contains(p.Key, c.Name),
+			Matched: looksUpKeys && slices.Contains(p.Key, c.Name),
 		})
 	}
 	return columns

@@ -11,8 +11,8 @@ import (
 type watermarkColumn struct {
 	observer *watermark.Observer
 	index    int
-	// inElement is set if, under explode, each element has a value of its own.
-	inElement bool
+	// inRow is set if each row has a value of its own: its record's or, under explode, its element's.
+	inRow bool
 	// read is that of the latest row, and err a failure to turn to one, which finish reports.
 	read *extract.Read
 	err  error
@@ -28,7 +28,7 @@ func (c *Conversion) newWatermarkColumn() *watermarkColumn {
 		return nil // An empty first read has not shown the column.
 	}
 	return &watermarkColumn{
-		observer: c.Watermarks.NewObserver(m.Columns[i]), index: i, inElement: m.Inputs[i].From == config.FromRecord,
+		observer: c.Watermarks.NewObserver(m.Columns[i]), index: i, inRow: m.Inputs[i].From == config.FromRecord,
 	}
 }
 
@@ -44,7 +44,7 @@ func (w *watermarkColumn) observe(values [][]byte, read *extract.Read) *record.R
 
 // editOf is not known unless the value is the record's own.
 func (w *watermarkColumn) editOf(values [][]byte, isTombstone bool) watermark.Edit {
-	if w == nil || !w.inElement {
+	if w == nil || !w.inRow {
 		return watermark.Edit{}
 	}
 	return w.observer.EditOf(values[w.index], isTombstone)
@@ -52,7 +52,7 @@ func (w *watermarkColumn) editOf(values [][]byte, isTombstone bool) watermark.Ed
 
 // observeExploded sees a record before its elements: one that has none still says how far the source has come.
 func (w *watermarkColumn) observeExploded(values [][]byte, read *extract.Read) {
-	if w != nil && !w.inElement {
+	if w != nil && !w.inRow {
 		_ = w.observe(values, read) // Each element is refused in its turn.
 	}
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/spill"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
@@ -29,15 +30,11 @@ type Sink struct {
 // NewSink returns a sink. One that discards its rows serves a scan that needs only their sum.
 func (d *Differ) NewSink(discards bool) *Sink {
 	s := &Sink{differ: d, filterColumns: d.filterColumns(), discards: discards}
-	s.rowBlock = record.NewBlock(d.plan.Columns)
-	if len(d.plan.Scope) > 0 {
-		s.scopeBlock = record.NewBlock(d.plan.Pick(d.plan.Scope))
-	}
+	blocks := convert.NewDiscard(d.plan)
+	s.rowBlock, s.scopeBlock = blocks.Blocks()
+	s.keyBlock = blocks.BareKeys()
 	for i := range d.plan.Scope {
 		s.scopeColumns = append(s.scopeColumns, i)
-	}
-	if d.plan.HasBareKeys() {
-		s.keyBlock = record.NewBlock(d.plan.BareKeyColumns())
 	}
 	for i := range len(d.plan.Key) + 1 {
 		s.keyColumns = append(s.keyColumns, i)

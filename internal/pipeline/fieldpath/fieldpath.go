@@ -34,6 +34,12 @@ func OfInferred(column string, flatten int) jsonpath.Path {
 	return jsonpath.Nested(names...).OrField(column)
 }
 
+// OfExcluded returns the names of each field that an entry of infer.exclude may mean: a top-level one that is spelt
+// just so, or a nested one, written with dots or as its flattened column is.
+func OfExcluded(entry string) [][]string {
+	return [][]string{{entry}, strings.Split(entry, "."), strings.Split(entry, record.FlattenSeparator)}
+}
+
 // Nearest ends a message with the field, or the path in a sample record, that is most like a wrong path.
 func Nearest(wrong string, sample []byte, fields []string) string {
 	const depth = 3

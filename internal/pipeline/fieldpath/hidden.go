@@ -2,11 +2,9 @@ package fieldpath
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 )
 
 // HiddenElements names the XML elements that a pipeline hashes or excludes, whose text must not reach a column as part
@@ -18,10 +16,10 @@ func HiddenElements(p config.Pipeline) (elements []string) {
 			elements = append(elements, names[len(names)-1])
 		}
 	}
-	for _, name := range p.InferSettings().Exclude {
-		add([]string{name})
-		add(strings.Split(name, "."))
-		add(strings.Split(name, record.FlattenSeparator))
+	for _, entry := range p.InferSettings().Exclude {
+		for _, names := range OfExcluded(entry) {
+			add(names)
+		}
 	}
 	for _, c := range p.Columns {
 		if c.Hash != "" {

@@ -1,7 +1,6 @@
 package fieldpath
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
@@ -13,7 +12,7 @@ func InDataset(p config.Pipeline) []jsonpath.Path {
 	var texts []string
 	for _, c := range p.Columns {
 		if !readsParentDataset(p, c) {
-			texts = append(texts, cmp.Or(c.Path, jsonpath.Escape(c.Name)))
+			texts = append(texts, c.PathText())
 		}
 	}
 	for _, c := range slices.Concat(p.KeepWhen, p.SkipWhen, p.DeletedWhen) {

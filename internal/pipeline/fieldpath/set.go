@@ -78,7 +78,7 @@ func (s *Set) AppendWithout(dst, value []byte) []byte {
 	case value[0] == '[':
 		dst = append(dst, '[')
 		for element := range jsonpath.Elements(value) {
-			dst = s.AppendWithout(appendComma(dst), element)
+			dst = s.AppendWithout(jsonpath.AppendSeparator(dst), element)
 		}
 		return append(dst, ']')
 	case value[0] == '{':
@@ -110,11 +110,7 @@ func (s *Set) AppendOnly(dst, object []byte) []byte {
 }
 
 // appendName starts a member of the object that dst leaves open. The name is quoted.
-func appendName(dst, name []byte) []byte { return append(append(appendComma(dst), name...), ':') }
-
-func appendComma(dst []byte) []byte {
-	if last := dst[len(dst)-1]; last == '{' || last == '[' {
-		return dst
-	}
-	return append(dst, ',')
+func appendName(dst, name []byte) []byte {
+	dst = append(jsonpath.AppendSeparator(dst), name...)
+	return append(dst, ':')
 }
