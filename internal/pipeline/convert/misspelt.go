@@ -10,9 +10,6 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 )
 
-// Sample returns one of the records, or nil if there were none.
-func (s *Stats) Sample() []byte { return s.recordSample }
-
 // An excluded field or a condition's path may rightly match in no record, so only one that is a typo away from a
 // field counts as misspelt.
 const misspeltFormat = "%s has %q, and a record has %q instead. %s"
@@ -20,9 +17,10 @@ const misspeltFormat = "%s has %q, and a record has %q instead. %s"
 // MisspeltExclusions returns a sentence for each excluded field that is a typo away from one that inference loads.
 // It passes over the top-level fields that an earlier run has seen with the same settings.
 func (s *Stats) MisspeltExclusions(m *Mapping, seen []string) (lines []string) {
+	known := s.knownFields()
 	for _, name := range m.pipeline.InferSettings().Exclude {
 		names := strings.Split(strings.ReplaceAll(name, record.FlattenSeparator, "."), ".")
-		meant := s.respell(names)
+		meant := known.respell(names)
 		if meant == nil || s.fields[name] || m.rules.skips(meant) {
 			continue
 		}
@@ -36,9 +34,10 @@ func (s *Stats) MisspeltExclusions(m *Mapping, seen []string) (lines []string) {
 
 // MisspeltConditions returns a sentence for each condition's path that is a typo away from a field.
 func (s *Stats) MisspeltConditions(m *Mapping) (lines []string) {
+	known := s.knownFields()
 	for _, r := range m.filter {
 		names, _ := r.condition.Path().Names()
-		if meant := s.respell(names); meant != nil {
+		if meant := known.respell(names); meant != nil {
 			lines = append(lines, fmt.Sprintf(misspeltFormat, r.setting, strings.Join(names, "."),
 				strings.Join(meant, "."), "Correct the path if that is the field to test."))
 		}
@@ -46,15 +45,27 @@ func (s *Stats) MisspeltConditions(m *Mapping) (lines []string) {
 	return lines
 }
 
-// respell is fieldpath.Respell for a sample of the rows, and the top-level names of them all.
-func (s *Stats) respell(names []string) []string {
-	meant := fieldpath.Respell(names, s.rowSample)
+// knownFields is what the rows have shown of their fields.
+type knownFields struct {
+	// sample is one row.
+	sample []byte
+	// topLevel holds the top-level names of all the rows, and topLevelObject has them as its members.
+	topLevel       map[string]bool
+	topLevelObject []byte
+}
+
+func (s *Stats) knownFields() knownFields {
+	object, _ := json.Marshal(s.fields) // Strings and booleans cannot fail.
+	return knownFields{sample: s.rowSample, topLevel: s.fields, topLevelObject: object}
+}
+
+// respell is fieldpath.Respell for all the known fields.
+func (k knownFields) respell(names []string) []string {
+	meant := fieldpath.Respell(names, k.sample)
 	if meant == nil {
-		// Top-level names are known of all the rows.
-		topLevel, _ := json.Marshal(s.fields) // Strings and booleans cannot fail.
-		return fieldpath.Respell(names, topLevel)
+		return fieldpath.Respell(names, k.topLevelObject)
 	}
-	isInAnotherRow := meant[0] != names[0] && s.fields[names[0]]
+	isInAnotherRow := meant[0] != names[0] && k.topLevel[names[0]]
 	if isInAnotherRow {
 		return nil
 	}

@@ -127,3 +127,6 @@ func (s *Stats) CheckExplode(path string, records int64) error {
 	return fmt.Errorf("explode's path %q matches in none of the %d records.%s",
 		path, records, fieldpath.Nearest(path, s.recordSample, nil))
 }
+
+// Sample returns one of the records, or nil if there were none.
+func (s *Stats) Sample() []byte { return s.recordSample }
