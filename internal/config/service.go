@@ -33,6 +33,17 @@ type Service struct {
 // fetchesToken reports whether the service logs in, so that {{token}} has a value.
 func (s Service) fetchesToken() bool { return s.TokenRequest != nil || s.OAuth2 != nil }
 
+// LoginURL is where a valid service fetches its token, or "" if it fetches none. It may be relative to BaseURL.
+func (s Service) LoginURL() string {
+	switch {
+	case s.OAuth2 != nil:
+		return s.OAuth2.TokenURL
+	case s.TokenRequest != nil:
+		return s.TokenRequest.RelativeURL
+	}
+	return ""
+}
+
 // BasicAuth is HTTP basic authentication.
 type BasicAuth struct {
 	Username string

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/response"
 )
 
@@ -34,7 +33,7 @@ func checkLaterHeader(_ context.Context, r *reader, s *step) error {
 
 // noteHeader keeps the names of the first CSV page or part that has any.
 func (r *reader) noteHeader(page *response.Page) {
-	if r.source.dataset.Format == config.CSV && len(*r.read.firstHeader) == 0 {
+	if r.source.parser.Traits().IsTable && len(*r.read.firstHeader) == 0 {
 		*r.read.firstHeader = slices.Clone(page.Fields())
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/detect"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/response"
@@ -43,12 +42,12 @@ func (r *reader) pagesThroughNestedList(page *response.Page) bool {
 }
 
 // newNestedList returns the checker of a pipeline's explode path, or nil if there is nothing to check.
-func newNestedList(explode, format string) (*detect.NestedList, error) {
+func newNestedList(explode string, isXML bool) (*detect.NestedList, error) {
 	if explode == "" || strings.HasSuffix(explode, asItIs) {
 		return nil, nil
 	}
 	path, err := jsonpath.Parse(explode)
-	if format == config.XML {
+	if isXML {
 		path = path.ForXML()
 	}
 	return detect.NewNestedList(path), err

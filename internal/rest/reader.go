@@ -71,7 +71,7 @@ func (s *Source) newReader(read Read) (*reader, error) {
 	if read.firstHeader == nil {
 		read.firstHeader = new([]string)
 	}
-	nestedList, err := newNestedList(read.Explode, s.dataset.Format)
+	nestedList, err := newNestedList(read.Explode, s.parser.Traits().IsXML)
 	if err != nil {
 		return nil, err
 	}

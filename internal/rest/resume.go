@@ -27,7 +27,7 @@ type SyncToken struct {
 
 // ExpireWhen names the responses that say that a sync token is not valid any more. It must come before any read.
 func (s *Source) ExpireWhen(conditions []config.Condition) error {
-	return s.parser.ExpireWhen(conditions, s.dataset.Format == config.XML)
+	return s.parser.ExpireWhen(conditions)
 }
 
 // ExpectTokenAt says where a response has its sync token. It must come before any read.

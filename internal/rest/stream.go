@@ -97,7 +97,7 @@ func (r *reader) parse(
 // break. It is believed once it has ended in the same place twice running.
 func (r *reader) confirmEnd(page *response.Page, parts *partSender) error {
 	received := page.Response
-	if r.source.dataset.Format != config.CSV || !received.EndsWithConnection || page.Excused {
+	if !r.source.parser.Traits().IsTable || !received.EndsWithConnection || page.Excused {
 		return nil
 	}
 	endsWithLine := bytes.HasSuffix(received.Body, []byte("\n")) || bytes.HasSuffix(received.Body, []byte("\r"))

@@ -36,7 +36,7 @@ func newCSVRows(settings *config.CSVOptions) csvRows {
 }
 
 func (csvRows) Traits() Traits {
-	return Traits{Name: "CSV", Accept: "text/csv, */*;q=0.1", IsSequence: true}
+	return Traits{Name: "CSV", Accept: "text/csv, */*;q=0.1", IsSequence: true, IsTable: true}
 }
 
 func (f csvRows) Parse(r *httpclient.Response, _ jsonpath.Path, shape *jsonpath.Shape) (*jsonpath.Page, error) {

@@ -33,6 +33,9 @@ type Traits struct {
 	// IsSequence is set if a body is any number of records in a row and not one document. It may then be blank,
 	// and has no envelope that could speak of paging.
 	IsSequence bool
+	// IsTable is set if a body is rows of cells under a header. It cannot report a failure, and a row that is cut
+	// short may still parse.
+	IsTable bool
 	// IsXML is set if the document was converted from XML, where one element and a list of one look alike.
 	IsXML bool
 	// IsJSON is set if the body itself is JSON, which is UTF-8 unless it cannot be.

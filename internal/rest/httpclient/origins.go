@@ -34,13 +34,7 @@ func newOriginGuard(service config.Service, secrets *secret.Store) (*originGuard
 		}
 	}
 	g.base = originOf(service.BaseURL)
-	g.certified = []string{g.base}
-	if service.OAuth2 != nil {
-		g.certified = append(g.certified, originOf(service.OAuth2.TokenURL))
-	}
-	if service.TokenRequest != nil {
-		g.certified = append(g.certified, originOf(service.TokenRequest.RelativeURL))
-	}
+	g.certified = []string{g.base, originOf(service.LoginURL())}
 	return g, nil
 }
 

@@ -13,8 +13,8 @@ import (
 var ErrExpired = errors.New("the token has expired")
 
 // ExpireWhen names the responses that say that a sync token is not valid any more. It must come before any Parse.
-func (ps *Parser) ExpireWhen(conditions []config.Condition, isXML bool) (err error) {
-	ps.expiredWhen, err = condition.CompileAll(conditions, isXML)
+func (ps *Parser) ExpireWhen(conditions []config.Condition) (err error) {
+	ps.expiredWhen, err = condition.CompileAll(conditions, ps.Traits().IsXML)
 	if slices.ContainsFunc(ps.expiredWhen, (*condition.Condition).ReadsBodyAsText) {
 		ps.keepsText = true
 	}

@@ -80,12 +80,11 @@ func (p *Page) Failure() detect.Failure {
 }
 
 func (p *Page) readFailure() detect.Failure {
-	envelope, traits := p.document.Envelope(), p.parser.Traits()
+	envelope := p.document.Envelope()
 	if !p.parser.RecordsAreRoot() {
 		return detect.ReadFailure(envelope, p.parser.records.text)
 	}
-	isTable := traits.IsSequence && !traits.IsJSON
-	if isTable || !p.BodyIsObject() {
+	if p.parser.Traits().IsTable || !p.BodyIsObject() {
 		return detect.Failure{}
 	}
 	found := detect.BareError(envelope)

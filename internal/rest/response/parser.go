@@ -34,8 +34,9 @@ type Parser struct {
 
 // NewParser compiles a dataset's records path and conditions.
 func NewParser(dataset config.Dataset) (*Parser, error) {
-	paging, isXML := dataset.Pagination.WithDefaults(), dataset.Format == config.XML
+	paging := dataset.Pagination.WithDefaults()
 	ps := &Parser{format: format.For(dataset), paged: paging.Type != config.None, numbered: paging.Numbered()}
+	isXML := ps.Traits().IsXML
 	var errs [6]error
 	ps.records, errs[0] = ParsePath(dataset.RecordsPath, dataset.Format)
 	ps.retryWhen, errs[1] = condition.CompileAll(dataset.RetryWhen, isXML)
