@@ -22,7 +22,7 @@ func checkFailure(_ context.Context, r *reader, s *step) error {
 	if page.Sent() > 0 {
 		return page.CheckErrorBesideRecords()
 	}
-	if s.before.IsComplete() || page.StopNamesCause() || detect.SaysNoMore(page.Envelope()) {
+	if s.before.IsComplete() || page.StopNamesCause() || page.SaysNoMore() {
 		return nil
 	}
 	field := page.Failure().Error.Path

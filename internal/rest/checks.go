@@ -47,7 +47,7 @@ func checks() []check {
 		// In Jira's search, an issue that leaves the results moves the later ones to pages that were already read.
 		{"falling total", afterEachPage, false, checkFallingTotal},
 		// GitHub ignores a parameter that it does not know, and Workday's job boards wrap round to page 1.
-		{"repeated page", afterEachPage, true, checkRepeatedPage},
+		{repeatedPageCheck, afterEachPage, true, checkRepeatedPage},
 		// Stripe gives ten records and has_more to a dataset with no pagination block.
 		{"more data and no rule", afterEachPage, false, checkUnfollowedHint},
 		// ArcGIS sends exceededTransferLimit on an empty page, which an offset without a step cannot pass.
@@ -71,9 +71,9 @@ func checks() []check {
 		// Shopify's GraphQL gives the first lines of each order, and Stripe those of each invoice.
 		{"nested list is cut", afterEachPage | afterEachPart, false, checkNestedList},
 		// GitHub's search reports all its hits, and links to the first 1,000.
-		{"fewer than the total", afterLastPage, false, checkShortfall},
+		{shortfallCheck, afterLastPage, false, checkShortfall},
 		// Algolia counts all its hits, and only the pages of the first 1,000.
-		{"cut short of a stated total", afterLastPage, false, checkStatedTotal},
+		{statedTotalCheck, afterLastPage, false, checkStatedTotal},
 	}
 }
 

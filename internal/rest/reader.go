@@ -203,9 +203,7 @@ func (r *reader) advance(ctx context.Context, page *response.Page, at request.Po
 		s.at.Link = page.Response.RequestURL.String()
 	}
 	s.stop, err = r.reviseStop(ctx, s)
-	if r.followsLinkAlone(s) {
-		s.stop = ""
-	}
+	r.overruleStopByLink(s)
 	return s, err
 }
 

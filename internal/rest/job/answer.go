@@ -16,6 +16,7 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/detect"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/format"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/httpclient"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/response"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/weburl"
 )
 
@@ -173,7 +174,7 @@ func (a answer) checkWhole(listsFiles bool) error {
 // isTested reports whether a condition tests a field or a part of it. The user has then said what its values mean.
 func (a answer) isTested(path string) bool {
 	return slices.ContainsFunc(slices.Concat(a.paths.failWhen, a.paths.doneWhen), func(c *condition.Condition) bool {
-		return strings.HasPrefix(strings.TrimPrefix(c.Settings().Path, "$.")+".", path+".")
+		return strings.HasPrefix(response.TrimRoot(c.Settings().Path)+".", path+".")
 	})
 }
 
