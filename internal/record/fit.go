@@ -6,13 +6,7 @@ import (
 )
 
 // fit returns the type that holds every value seen.
-func (e *evidence) fit() *Type {
-	t, err := ParseType(e.fitName())
-	if err != nil {
-		panic(err) // The names below are all valid.
-	}
-	return t
-}
+func (e *evidence) fit() *Type { return MustParseType(e.fitName()) }
 
 func (e *evidence) fitName() string {
 	name := "String"

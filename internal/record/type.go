@@ -130,10 +130,7 @@ func (t *Type) Required() *Type {
 }
 
 // OrNull is the Nullable form of a scalar type.
-func (t *Type) OrNull() *Type {
-	nullable, _ := ParseType("Nullable(" + t.scalar().String() + ")") // The inner type has been parsed.
-	return nullable
-}
+func (t *Type) OrNull() *Type { return MustParseType("Nullable(" + t.scalar().String() + ")") }
 
 // IsTime reports whether values are dates or times.
 func (t *Type) IsTime() bool {
@@ -146,6 +143,9 @@ func (t *Type) IsNumber() bool { return t.scalar().kind <= kindFloat }
 
 // IsInteger reports whether the values are whole numbers.
 func (t *Type) IsInteger() bool { return t.scalar().kind <= kindUInt }
+
+// IsFloat reports whether values are binary floats.
+func (t *Type) IsFloat() bool { return t.scalar().kind == kindFloat }
 
 // IsText reports whether values are strings.
 func (t *Type) IsText() bool {
@@ -171,6 +171,9 @@ func (t *Type) WholeDigits() (digits int, isDecimal bool) {
 	t = t.scalar()
 	return t.precision - t.scale, t.kind == kindDecimal
 }
+
+// Scale is how many digits a Decimal or a DateTime64 has after its point. It is 0 for any other type.
+func (t *Type) Scale() int { return t.scalar().scale }
 
 // Tick is the step between two values of a time type.
 func (t *Type) Tick() time.Duration {

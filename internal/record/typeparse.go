@@ -20,6 +20,15 @@ func ParseType(text string) (*Type, error) {
 	return t, nil
 }
 
+// MustParseType is ParseType for a name that the program itself wrote. It panics if that is not valid.
+func MustParseType(text string) *Type {
+	t, err := ParseType(text)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
 func parseType(text string, depth int) (*Type, error) {
 	if depth > maxTypeDepth {
 		return nil, fmt.Errorf("it is nested deeper than the limit of %d levels", maxTypeDepth)

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
@@ -22,11 +21,24 @@ const maxKeyBatches = 16
 // KeyHash stands for a key. Its first half is the entry's id, and the second starts the value, in hexadecimal.
 type KeyHash [16]byte
 
+// hashDigits is the length of that second half in a value.
 const hashDigits = 16
+
+func (h KeyHash) id() uint64 { return binary.BigEndian.Uint64(h[:]) }
 
 // Entry returns a key's entry as the state table has it.
 func (h KeyHash) Entry(text []byte) (id uint64, value []byte) {
-	return binary.BigEndian.Uint64(h[:]), append(hex.AppendEncode(nil, h[8:]), text...)
+	return h.id(), append(hex.AppendEncode(nil, h[8:]), text...)
+}
+
+// parseKeyEntry undoes KeyHash.Entry. The text is a part of the value.
+func parseKeyEntry(id uint64, value []byte) (key KeyHash, text []byte, ok bool) {
+	if len(value) < hashDigits {
+		return KeyHash{}, nil, false
+	}
+	binary.BigEndian.PutUint64(key[:], id)
+	_, err := hex.Decode(key[8:], value[:hashDigits])
+	return key, value[hashDigits:], err == nil
 }
 
 // KeyEntries is the entries in some batches. The zero value has none.
@@ -54,19 +66,17 @@ func (k KeyEntries) Each(ctx context.Context, keys []KeyHash, visit func(key Key
 	}
 	condition := "true"
 	if keys != nil {
-		idOf := func(key KeyHash) string { return strconv.FormatUint(binary.BigEndian.Uint64(key[:]), 10) }
-		condition = "id IN (" + chsql.List(keys, idOf) + ")"
+		condition = "id IN " + chsql.Tuple(keys, func(key KeyHash) string { return chsql.Uint(key.id()) })
 	}
 	var id uint64
 	var value []byte
 	return k.conn.Query(ctx, latestKeyEntriesSQL(k.table, k.batches, condition), func() error {
-		hash := binary.BigEndian.AppendUint64(nil, id)
-		hash, err := hex.AppendDecode(hash, value[:min(hashDigits, len(value))])
-		if err != nil || len(hash) != len(KeyHash{}) {
+		key, text, ok := parseKeyEntry(id, value)
+		if !ok {
 			return fmt.Errorf("%s has a damaged entry. Drop it, and the next run reads from initial",
 				catalog.StateName(k.table))
 		}
-		return visit(KeyHash(hash), value[hashDigits:])
+		return visit(key, text)
 	}, &id, &value)
 }
 
@@ -92,14 +102,19 @@ func (l *Lease) writeKeyEntries(ctx context.Context, change StateChange) ([]cata
 	if countEntries(batches[1:]) < batches[0].Entries {
 		kept = 1
 	}
-	merged := newBatch()
-	err = l.conn.Exec(ctx, fmt.Sprintf("INSERT INTO %s (batch, id, value) SELECT %s, id, latest FROM (%s)",
-		catalog.StateName(l.name).SQL(), chsql.QuoteString(merged.ID),
-		latestKeyEntriesSQL(l.name, batches[kept:], "true")))
-	if err != nil {
-		return nil, err
-	}
-	inMerged := catalog.StateName(l.name).SQL() + " WHERE batch = " + chsql.QuoteString(merged.ID)
-	merged.Entries, err = l.conn.Count(ctx, inMerged)
+	merged, err := l.mergeKeyBatches(ctx, batches[kept:])
 	return append(batches[:kept], merged), err
+}
+
+// mergeKeyBatches writes a batch with the latest entry of each key in some others.
+func (l *Lease) mergeKeyBatches(ctx context.Context, batches []catalog.StateBatch) (catalog.StateBatch, error) {
+	merged := newBatch()
+	table, id := catalog.StateName(l.name).SQL(), chsql.QuoteString(merged.ID)
+	err := l.conn.Exec(ctx, fmt.Sprintf("INSERT INTO %s (batch, id, value) SELECT %s, id, latest FROM (%s)",
+		table, id, latestKeyEntriesSQL(l.name, batches, "true")))
+	if err != nil {
+		return merged, err
+	}
+	merged.Entries, err = l.conn.Count(ctx, table+" WHERE batch = "+id)
+	return merged, err
 }

@@ -29,13 +29,9 @@ const (
 
 // validityColumns returns the two columns that a history adds. Rows stored without them get since as their start.
 func validityColumns(since time.Time) []record.Column {
-	// The types are constants that parse.
-	fromType, _ := record.ParseType(validFromType)
-	toType, _ := record.ParseType(validToType)
-	return []record.Column{
-		{Name: validFrom, Type: fromType, Default: new(since.UTC().Format(time.RFC3339Nano))},
-		{Name: validTo, Type: toType},
-	}
+	from := fixedColumn(validFrom, validFromType)
+	from.Default = new(since.UTC().Format(time.RFC3339Nano))
+	return []record.Column{from, fixedColumn(validTo, validToType)}
 }
 
 // tableColumns returns all the columns that the plan asks of a table, which may be nil.

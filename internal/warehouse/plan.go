@@ -93,3 +93,8 @@ func (p Plan) change(table *catalog.Table, database catalog.Database) schema.Cha
 	}
 	return schema.NewChange(table.Definition, table.Stamp.Applied(), wanted)
 }
+
+// fixedColumn is a column of our own, whose type is a constant.
+func fixedColumn(name, typeName string) record.Column {
+	return record.Column{Name: name, Type: record.MustParseType(typeName)}
+}

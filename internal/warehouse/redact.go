@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
@@ -31,8 +30,7 @@ func (l *Lease) RedactRejected(ctx context.Context, redact func(Rejection) Rejec
 		return err
 	}
 	for hashes := range slices.Chunk(originals, hashesInStatement) {
-		list := chsql.List(hashes, func(hash uint64) string { return strconv.FormatUint(hash, 10) })
-		command := fmt.Sprintf("DELETE WHERE %s IN (%s)", rejectionHash, list)
+		command := "DELETE WHERE " + rejectionHash + " IN " + chsql.Tuple(hashes, chsql.Uint)
 		if err := mutate(ctx, l.conn, table.name, chsql.AlterTable(table.name, command)); err != nil {
 			return err
 		}

@@ -38,15 +38,6 @@ var rejectedColumns = []record.Column{
 	fixedColumn("raw", "String"),
 }
 
-// fixedColumn is a column of one of our own tables, whose type is known to be valid.
-func fixedColumn(name, typeName string) record.Column {
-	parsed, err := record.ParseType(typeName)
-	if err != nil {
-		panic(err)
-	}
-	return record.Column{Name: name, Type: parsed}
-}
-
 // row returns the JSON value of each of rejectedColumns.
 func (r Rejection) row(run string, startedAt time.Time) [][]byte {
 	texts := []string{

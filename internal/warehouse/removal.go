@@ -21,8 +21,7 @@ func (p Plan) HasBareKeys() bool { return p.Tombstones || p.KeepsRejected }
 
 // BareKeyColumns returns the key's columns, and after them a Bool that is true for a tombstone.
 func (p Plan) BareKeyColumns() []record.Column {
-	flag, _ := record.ParseType("Bool") // The type is a constant that parses.
-	return append(p.Pick(p.Key), record.Column{Name: tombstoneColumn, Type: flag})
+	return append(p.Pick(p.Key), fixedColumn(tombstoneColumn, "Bool"))
 }
 
 // NewBareKeyWriter returns a writer of bare keys, each tagged with its record's position.

@@ -3,7 +3,6 @@ package warehouse
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
@@ -89,8 +88,7 @@ func (s *Stored) whereHashIn(hashes []uint64) string {
 	if len(hashes) == 0 {
 		return ""
 	}
-	decimal := func(hash uint64) string { return strconv.FormatUint(hash, 10) }
-	return " WHERE " + s.checksumSQL() + " IN " + chsql.Tuple(hashes, decimal)
+	return " WHERE " + s.checksumSQL() + " IN " + chsql.Tuple(hashes, chsql.Uint)
 }
 
 // EachWithRepeatedKey visits at least the rows that share their key with another.

@@ -58,8 +58,7 @@ func (t Tokens) Save(ctx context.Context, id, text string) error {
 
 // explainTokenGrants adds the fix to an error, which may be nil, of a user who may not write.
 func explainTokenGrants(name chsql.TableName, err error) error {
-	const codeReadOnly = 164
-	if !chclient.HasCode(err, chclient.CodeAccessDenied, codeReadOnly) {
+	if !chclient.HasCode(err, chclient.CodeAccessDenied, chclient.CodeReadOnly) {
 		return err
 	}
 	return fmt.Errorf("%w\nRefresh tokens are saved in the DSN's database. "+

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
@@ -115,8 +114,7 @@ func isWitness(table *catalog.Table) string {
 		}
 		columns = append(columns, record.Column{Name: name, Type: t})
 	}
-	hashes := chsql.List(w.Hashes, func(hash uint64) string { return strconv.FormatUint(hash, 10) })
-	return witnessHash(columns) + " IN (" + hashes + ")"
+	return witnessHash(columns) + " IN " + chsql.Tuple(w.Hashes, chsql.Uint)
 }
 
 // mayBeOurs is true of a row that the last commit may have left, as far as the table's stamp can tell.

@@ -52,7 +52,7 @@ func connectionAdvice(err error) string {
 	if HasCode(err, codeWrongPassword, codeNoPassword) {
 		return "Check the user in dsn, and the password there, in the provider's password or in PAGEHOUSE_PASSWORD."
 	}
-	if HasCode(err, codeReadOnly, codeSettingConstraint) {
+	if HasCode(err, CodeReadOnly, codeSettingConstraint) {
 		return "Check the settings in dsn. Also, the user's profile must have limit = 0 and offset = 0, " +
 			"or let them be changed: other values cut results short with no error."
 	}

@@ -17,6 +17,7 @@ const (
 	CodeUnknownIdentifier = 47
 	CodeTableExists       = 57
 	CodeUnknownTable      = 60
+	CodeReadOnly          = 164
 	CodeSupportIsDisabled = 344
 	CodeNullNotAllowed    = 349
 	CodeNoMetadata        = 390
@@ -25,7 +26,6 @@ const (
 	codeArgumentCount     = 42
 	codeArgumentType      = 43
 	codeSyntax            = 62
-	codeReadOnly          = 164
 	codeSettingConstraint = 452
 	codeNoPassword        = 194
 	codeWrongPassword     = 516

@@ -2,6 +2,7 @@ package chsql
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
@@ -27,6 +28,9 @@ func QuoteIdent(name string) string { return record.Quote(name, '`') }
 
 // QuoteString quotes a string literal.
 func QuoteString(value string) string { return record.Quote(value, '\'') }
+
+// Uint is an integer literal.
+func Uint(n uint64) string { return strconv.FormatUint(n, 10) }
 
 // QuoteOpaque is QuoteIdent with every byte escaped that is not a letter, a digit or an underscore.
 // The driver picks an INSERT apart with regular expressions, which must find nothing inside a name.

@@ -85,10 +85,7 @@ func (c *Change) derive(d Derived) {
 
 // withoutDefault returns a column's modifiers after its default expression, which the server prints first.
 func withoutDefault(modifiers []string) []string {
-	end := slices.IndexFunc(modifiers, func(word string) bool {
-		keyword, _, _ := strings.Cut(word, "(")
-		return slices.Contains([]string{commentClause, "CODEC", "STATISTICS", ttlClause, settingsClause}, keyword)
-	})
+	end := slices.IndexFunc(modifiers, afterDefault.MatchString)
 	if end < 0 {
 		return nil
 	}

@@ -3,9 +3,7 @@ package schema
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
@@ -44,9 +42,9 @@ func (c Change) OneSpelling(column record.Column) string {
 	case hasTimeOfDay(from):
 		zone := chsql.QuoteString(from.Zone().String())
 		instant := "parseDateTime64BestEffortOrNull(" + text + ", 9, " + zone + ")"
-		digits := len(strconv.FormatInt(int64(time.Second/from.Tick()), 10)) - 1
-		value = "toString(" + chsql.Cast(instant, fmt.Sprintf("Nullable(DateTime64(%d, 'UTC'))", digits)) + ")"
-	case strings.Contains(from.String(), "Float"):
+		storedPrecision := fmt.Sprintf("Nullable(DateTime64(%d, 'UTC'))", from.Scale())
+		value = "toString(" + chsql.Cast(instant, storedPrecision) + ")"
+	case from.IsFloat():
 		value = "toString(toFloat64OrNull(" + text + "))"
 	default:
 		value = withoutTrailingZeros(text)
