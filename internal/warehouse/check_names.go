@@ -12,7 +12,8 @@ func checkColumnNames(plan Plan, wanted schema.Definition) error {
 		return nil
 	}
 	names := []string{"_row_exists", "_block_number", "_block_offset"}
-	if keepsRows := !plan.Fresh || plan.NeedsReadOrder(); keepsRows && !plan.Insert {
+	keepsRows := !plan.Fresh || plan.NeedsReadOrder()
+	if keepsRows && !plan.Insert {
 		// A swap tells by these which rows other clients have added or removed.
 		names = append(names, partColumn, "_partition_id")
 	}
@@ -24,11 +25,4 @@ func checkColumnNames(plan Plan, wanted schema.Definition) error {
 		}
 	}
 	return nil
-}
-
-const partColumn = "_part"
-
-// showsBlocks reports whether firstBlockOfPart can be read from a table.
-func showsBlocks(table schema.Definition) bool {
-	return table.IsMergeTree() && table.TypeOf(partColumn) == ""
 }

@@ -35,23 +35,13 @@ func (l *Load) merge(ctx context.Context, sql mergeSQL) (Counts, error) {
 		return Counts{}, err
 	}
 	counts := Counts{Added: changes - replaced, Changed: replaced, Removed: deleted - replaced}
-	respelling := newRespellingSQL(sql, l.change)
-	counts.respelt, err = l.countRespelt(ctx, respelling)
+	switch {
+	case l.plan.Write == History:
+		counts.respelt, err = l.addVersions(ctx, sql, deleted, changes)
+	case changes > 0:
+		err = l.copyRows(ctx, l.helpers.name(catalog.RoleStage), sql.changes)
+	}
 	if err != nil {
-		return Counts{}, err
-	}
-	stage := l.helpers.name(catalog.RoleStage)
-	var inserts []string
-	if l.plan.Write == History && deleted > 0 {
-		inserts = append(inserts, sql.closeVersionsSQL(stage, l.change.After.Insertable()))
-	}
-	if changes > 0 {
-		inserts = append(inserts, sql.addRowsSQL(stage, sql.changes))
-	}
-	if counts.respelt > 0 {
-		inserts = respelling.inserts(stage)
-	}
-	if err := l.conn.Exec(ctx, inserts...); err != nil {
 		return Counts{}, err
 	}
 	return counts, l.checkStageHasRowsRead(ctx, sql)

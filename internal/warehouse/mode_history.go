@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,6 +96,28 @@ func (p Plan) ofCurrentRows(condition string) string {
 		return condition
 	}
 	return "(" + isCurrent + " AND " + condition + ")"
+}
+
+// addVersions gives the stage the versions that end, which keepStored has left out, and those that begin.
+// It returns how many of the changed rows are only spelt otherwise, and so get no new version.
+func (l *Load) addVersions(ctx context.Context, sql mergeSQL, ending, beginning int64) (respelt int64, err error) {
+	stage := l.helpers.name(catalog.RoleStage)
+	respelling := newRespellingSQL(sql, l.change)
+	respelt, err = l.countRespelt(ctx, respelling)
+	if err != nil {
+		return 0, err
+	}
+	if respelt > 0 {
+		return respelt, l.conn.Exec(ctx, respelling.inserts(stage)...)
+	}
+	var inserts []string
+	if ending > 0 {
+		inserts = append(inserts, sql.closeVersionsSQL(stage, l.change.After.Insertable()))
+	}
+	if beginning > 0 {
+		inserts = append(inserts, sql.openVersionsSQL(stage, sql.changes))
+	}
+	return 0, l.conn.Exec(ctx, inserts...)
 }
 
 // openVersionsSQL adds the rows of a relation as current versions.

@@ -75,7 +75,7 @@ func (r respellingSQL) keepVersionsSQL(table chsql.TableName) string {
 
 // countRespelt returns how many of the changed rows are only spelt otherwise.
 func (l *Load) countRespelt(ctx context.Context, sql respellingSQL) (int64, error) {
-	if l.plan.Write != History || len(sql.columns) == 0 {
+	if len(sql.columns) == 0 {
 		return 0, nil
 	}
 	return l.conn.Count(ctx, sql.rows())

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"context"
 	"fmt"
 	"strings"
 )
@@ -12,6 +13,15 @@ func (m mergeSQL) uniqueRows() string { return m.delta + " LIMIT 1 BY " + m.keyL
 func (m mergeSQL) conflictQuery() string {
 	return fmt.Sprintf("SELECT toString(tuple%[1]s) FROM %[2]s GROUP BY %[1]s HAVING min(%[3]s) != max(%[3]s) LIMIT 1",
 		m.key(), m.delta, m.rowHash())
+}
+
+// checkConflicts fails if the delta has different rows with one key.
+func (l *Load) checkConflicts(ctx context.Context, sql mergeSQL) error {
+	var key string
+	if err := l.conn.QueryRow(ctx, sql.conflictQuery(), &key); err != nil || key == "" {
+		return err
+	}
+	return KeyConflict(l.plan.keyNames(), key)
 }
 
 // KeyConflict is the error for two different records with one key.

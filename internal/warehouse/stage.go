@@ -103,12 +103,3 @@ func (l *Load) deduplicate(ctx context.Context, sql mergeSQL) (int64, error) {
 	}
 	return l.conn.Count(ctx, stage.SQL())
 }
-
-// checkConflicts fails if the delta has different rows with one key.
-func (l *Load) checkConflicts(ctx context.Context, sql mergeSQL) error {
-	var key string
-	if err := l.conn.QueryRow(ctx, sql.conflictQuery(), &key); err != nil || key == "" {
-		return err
-	}
-	return KeyConflict(l.plan.keyNames(), key)
-}

@@ -7,11 +7,20 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/schema"
 )
 
 // firstBlockOfPart reads a part's name, which is partition_first_last_level. Each insert gets a higher block number
 // than any before it, and merges and mutations keep the first.
 const firstBlockOfPart = "toInt64OrZero(splitByChar('_', _part)[2])"
+
+// partColumn is the virtual column that has that name.
+const partColumn = "_part"
+
+// showsBlocks reports whether firstBlockOfPart can be read from a table.
+func showsBlocks(table schema.Definition) bool {
+	return table.IsMergeTree() && table.TypeOf(partColumn) == ""
+}
 
 // noteRowsLeft lets a later run tell whether any of the rows that a commit leaves in a table are still there.
 // That matters to a pipeline that remembers how far it has read, and to a table that may be empty by its TTL.
