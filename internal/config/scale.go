@@ -62,8 +62,10 @@ func (i Incremental) resolve(v validator, column record.Column) Scale {
 	return s
 }
 
+// calendarStep matches a number of days or months.
 var calendarStep = regexp.MustCompile(`^(\d{1,3})(d|mo)$`)
 
+// month is the mean length of one.
 const day, month = 24 * time.Hour, 730 * time.Hour
 
 func (s *Scale) resolveStep(v validator) {

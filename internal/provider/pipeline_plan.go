@@ -29,7 +29,8 @@ func (r *pipelineResource) ModifyPlan(
 	}
 	inputs.settingsChanged = !inputs.isNew && cfg.Fingerprint() != decodePipeline(state).Fingerprint()
 
-	r.session.reportTo(&resp.Diagnostics).warnAbout(cfg.label(), r.session.samples.take(private.Owner, plan, state))
+	report := r.session.reportTo(&resp.Diagnostics)
+	report.warnAbout(cfg.label(), r.session.samples.take(private.Owner, plan, state))
 	if !inputs.unknown {
 		r.session.claimTable(ctx, cfg, private.Owner, inputs.redefined(), &resp.Diagnostics)
 	}
@@ -47,7 +48,7 @@ func (r *pipelineResource) ModifyPlan(
 		droppedIfReplaced := isReplaced || decodePipeline(state).dropOnDestroy
 		ctx, stop := cfg.withTimeout(ctx, reviewOperation(cfg, state.IsNull()))
 		defer stop()
-		r.session.review(ctx, cfg, options, droppedIfReplaced, r.session.reportTo(&resp.Diagnostics))
+		r.session.review(ctx, cfg, options, droppedIfReplaced, report)
 	}
 	if !resp.Diagnostics.HasError() {
 		resp.Plan.Raw = plannedState(plan, state, inputs, private.Scan)

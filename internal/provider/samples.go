@@ -38,8 +38,11 @@ func (s *keySamples) take(owner string, plan, state value) []pipeline.Warning {
 	defer s.mu.Unlock()
 	held := s.byOwner[owner]
 	delete(s.byOwner, owner)
+	if state.IsNull() {
+		return nil
+	}
 	for _, name := range []string{"key", "column", "columns", "infer"} {
-		if state.IsNull() || !plan.get(name).Equal(state.get(name).Value) {
+		if !plan.get(name).Equal(state.get(name).Value) {
 			return nil
 		}
 	}

@@ -114,7 +114,7 @@ func (s *session) requireSecretsSet(cfg value) error {
 func secretsIn(settings value) (names []string) {
 	for _, text := range settings.allTexts() {
 		for _, placeholder := range template.Placeholders(text) {
-			if name, isSecret := strings.CutPrefix(placeholder, "secret."); isSecret {
+			if name, isSecret := strings.CutPrefix(placeholder, template.SecretPrefix); isSecret {
 				names = append(names, name)
 			}
 		}

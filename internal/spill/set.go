@@ -3,7 +3,6 @@ package spill
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -25,11 +24,12 @@ const (
 type Set struct {
 	held map[Digest]struct{}
 	// runs get shorter from first to last, and a run is merged into one of its own size, so there are few.
-	runs  []*run
+	runs []*run
+	// block is scratch space.
 	block []byte
 }
 
-// run is a file of sorted digests.
+// run is a file of sorted digests. It has only whole blocks, since heldDigests is a multiple of blockDigests.
 type run struct {
 	digests Blob
 	// firsts holds the first digest of each block.
@@ -68,13 +68,17 @@ func (s *Set) search(r *run, digest Digest) (bool, error) {
 	if _, err := r.digests.ReadAt(s.block, int64(next-1)*blockSize); err != nil {
 		return false, explain(err)
 	}
-	_, found = sort.Find(blockDigests, func(i int) int { return compareDigests(digest, Digest(s.block[i*digestSize:])) })
+	compareWith := func(i int) int { return compareDigests(digest, Digest(s.block[i*digestSize:])) }
+	_, found = sort.Find(blockDigests, compareWith)
 	return found, nil
 }
 
 // flush writes the held digests to a new run, together with the last runs while those are no longer than it.
 func (s *Set) flush() error {
-	held, _ := binary.Append(nil, binary.LittleEndian, slices.SortedFunc(maps.Keys(s.held), compareDigests))
+	held := make([]byte, 0, len(s.held)*digestSize)
+	for _, digest := range slices.SortedFunc(maps.Keys(s.held), compareDigests) {
+		held = append(held, digest[:]...)
+	}
 	clear(s.held)
 	inputs, size := []io.Reader{bytes.NewReader(held)}, int64(len(held))
 	kept := len(s.runs)
