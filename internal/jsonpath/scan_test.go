@@ -1,6 +1,7 @@
 package jsonpath
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"reflect"
@@ -59,6 +60,9 @@ func FuzzValues(f *testing.F) {
 		want, short := decode(t, data), AppendCompact(nil, data)
 		if !reflect.DeepEqual(decode(t, short), want) || compact(t, short) != string(short) || string(AppendCompact(nil, short)) != string(short) {
 			t.Errorf("%q is compacted to %q", data, short)
+		}
+		if sorted := AppendSorted(nil, data); len(sorted) != len(short) || !bytes.Equal(AppendSorted(nil, sorted), sorted) {
+			t.Errorf("%q is sorted to %q", data, sorted)
 		}
 		var got any
 		switch data[0] {

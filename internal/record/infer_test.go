@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/jsonpath"
 )
 
 func observed(t *testing.T, values []string) *Inference {
@@ -97,4 +99,37 @@ func TestFieldsThatAreDataAreRefused(t *testing.T) {
 			t.Fatalf("field %d: %v", i, err)
 		}
 	}
+}
+
+// FuzzInference requires that the type inferred from two values hold both, in each dialect.
+func FuzzInference(f *testing.F) {
+	f.Add(`1.5`, `9007199254740993`)
+	f.Add(`"1,25"`, `""`)
+	f.Add(`"1e-3"`, `"TRUE"`)
+	f.Add(`"2020-01-01T00:00:00.1234+01:00"`, `"2299-01-01T00:00:00Z"`)
+	f.Add(`[1,null]`, `[1e30]`)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		values := []string{strings.Trim(first, " \t\r\n"), strings.Trim(second, " \t\r\n")}
+		if !jsonpath.Valid([]byte(values[0])) || !jsonpath.Valid([]byte(values[1])) {
+			return
+		}
+		styles := []CSVStyle{NotCSV}
+		if values[0][0] == '"' && values[1][0] == '"' {
+			styles = append(styles, DecimalPoint, DecimalComma)
+		}
+		for _, style := range styles {
+			in := Inference{CSV: style}
+			for _, value := range values {
+				if err := in.Observe([]byte(`{"v":`+value+`}`), Position{}); err != nil {
+					t.Fatal(err)
+				}
+			}
+			column := Column{Type: in.Columns(nil, never)[0].Type, CSV: style}
+			for _, value := range values {
+				if _, err := encode(column, value); err != nil {
+					t.Errorf("%s in style %d does not hold %s: %v", column.Type, style, value, err)
+				}
+			}
+		}
+	})
 }

@@ -90,3 +90,24 @@ func FuzzClock(f *testing.F) {
 		}
 	})
 }
+
+// FuzzClockWithFormat requires that a time which was read be spelt so that it is read as the same time.
+func FuzzClockWithFormat(f *testing.F) {
+	for _, seed := range []string{"1700000000", "-1.5", "1.7e9", "31/01/2024 10:00:00", "20240131T100000+0100"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, format := range []string{"unix", "unix_ms", "unix_us", "%d/%m/%Y %H:%M:%S", "%Y%m%dT%H%M%S%z"} {
+			clock := Clock{Format: format, Zone: time.UTC}
+			got, err := clock.Parse([]byte(text))
+			if err != nil || got.Year() <= 1 || got.Year() >= 9999 {
+				continue
+			}
+			spelt := clock.Spell(got, text, false)
+			back, err := clock.Parse([]byte(spelt))
+			if err != nil || back.After(got) || got.Sub(back) >= time.Second {
+				t.Errorf("%s: %q is %s, spelt %q, which is %s (%v)", format, text, got, spelt, back, err)
+			}
+		}
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/localhouse/housetest"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chclient"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/chsql"
@@ -81,4 +82,15 @@ func TestAnOrphanThatWasDetachedPermanentlyIsDropped(t *testing.T) {
 	if left := db.Query("SHOW TABLES"); len(left) > 0 || !isUnknown(conn.Exec(t.Context(), attachSQL(stage))) {
 		t.Errorf("the orphan can be attached, or these tables are left: %q", left)
 	}
+}
+
+func FuzzATextIsNeverTakenForTheWhere(f *testing.F) {
+	f.Add(`\' WHERE (`)
+	f.Fuzz(func(t *testing.T, text string) {
+		update, where := "UPDATE v = "+record.Quote(text, '\''), record.Quote(text, '`')+" = 1"
+		want := update + " WHERE (" + where + ") AND c"
+		if got := restrictCommand("("+update+" WHERE "+where+")", "c"); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
 }

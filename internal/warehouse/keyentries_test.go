@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"bytes"
 	"crypto/rand"
 	"fmt"
 	"maps"
@@ -43,6 +44,19 @@ func TestEachKeyHasItsLatestEntryAfterBatchesAreMerged(t *testing.T) {
 		}))
 		if !maps.Equal(got, want) || len(state.KeyBatches) > maxKeyBatches {
 			t.Errorf("%d batches hold %v, and should hold %v", len(state.KeyBatches), got, want)
+		}
+	})
+}
+
+func FuzzParseKeyEntry(f *testing.F) {
+	f.Add(uint64(7), []byte("0123456789ABCDEFtext"))
+	f.Fuzz(func(t *testing.T, id uint64, value []byte) {
+		key, text, ok := parseKeyEntry(id, value)
+		if !ok {
+			return
+		}
+		if gotID, gotValue := key.Entry(text); gotID != id || !bytes.EqualFold(gotValue, value) {
+			t.Errorf("%d and %q are written back as %d and %q", id, value, gotID, gotValue)
 		}
 	})
 }

@@ -135,7 +135,12 @@ func FuzzAppend(f *testing.F) {
 	for doc := range examples {
 		f.Add(doc)
 	}
+	f.Add("<?xml version='1.0' encoding='latin1'?><a>\xe9</a>")
 	f.Fuzz(func(t *testing.T, text string) {
+		names := Names{Prefixed: []string{"s:b"}, Hidden: []string{"b"}}
+		if out, err := Append(nil, []byte(text), false, names); err == nil && !json.Valid(out) {
+			t.Errorf("in its declared encoding it gives %s", out)
+		}
 		if !utf8.ValidString(text) {
 			return
 		}

@@ -24,3 +24,20 @@ func FuzzSuggestionsAreValid(f *testing.F) {
 		}
 	})
 }
+
+func FuzzFoundPathsAreValid(f *testing.F) {
+	f.Add([]byte(`{"columns":[{"name":"a"},{"name":"b"}],"rows":[[1,2]]}`))
+	f.Add([]byte(`{"a.b":{"2024-01-01":{"v":1},"2024-01-02":{"v":2}}}`))
+	f.Add([]byte(`[["a","b"],[1,2]]`))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if !jsonpath.Valid(body) {
+			return
+		}
+		records := FindAnyRecords(body, false)
+		for _, path := range []string{records, FindHeader(body, records), FindWrappedRecords(body, false)} {
+			if _, err := jsonpath.Parse(path); err != nil {
+				t.Errorf("%s gives %q: %v", body, path, err)
+			}
+		}
+	})
+}
