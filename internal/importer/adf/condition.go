@@ -21,7 +21,7 @@ const (
 func (j *job) enterBranch(a *flow.Activity) {
 	code, ok := j.branchCondition(a.Parent, a.Branch)
 	// Terraform needs a count at plan, before it has read a data source.
-	if !ok || j.isUnresolved(code) || strings.Contains(code, requestType) {
+	if !ok || j.isUnresolved(code) || readsResponse(code) {
 		j.unconverted = append(j.unconverted, a.Parent)
 		return
 	}
@@ -98,7 +98,7 @@ func (j *job) runCondition() string {
 		if len(l.filters) == 0 || j.forEach != "" {
 			continue
 		}
-		if kept := forEvery(j.loops, l.variable); !strings.Contains(kept, requestType) {
+		if kept := forEvery(j.loops, l.variable); !readsResponse(kept) {
 			conditions = append(conditions, "length("+kept+") > 0")
 		}
 	}
@@ -126,7 +126,7 @@ func (j *job) reportControlFlow(b *hclgen.Block, pagingLoop *flow.Activity) {
 			b.Note(j.task("%q ran only when another activity had failed or been skipped. This always loads.", a.Name))
 		}
 	}
-	if strings.Contains(j.forEach, requestType) {
+	if readsResponse(j.forEach) {
 		b.Note(j.task("Terraform must know for_each at plan, so apply the linked service of its data source first, " +
 			"with -target."))
 	}

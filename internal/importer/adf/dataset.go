@@ -3,6 +3,7 @@ package adf
 import (
 	"cmp"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/hclgen"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/export"
 )
@@ -79,7 +80,7 @@ func (d *dataset) declare(name string) string {
 		b.Remark("The export does not say where in a page the records are, so a preview finds them, and keeps " +
 			"that page in state. Write the path here once it is known, and delete the preview and its dataset.")
 		b.Set("records_path", preview+".suggested_records_path")
-	case records == "" && d.format.name == "xml":
+	case records == "" && d.format.name == config.XML:
 		b.Remark("The export does not say where the records are, so the document is one row. " +
 			"For a row for each element, set records_path.")
 	case records == "":

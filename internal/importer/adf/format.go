@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/hclgen"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/export"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/symbolic"
@@ -36,14 +37,14 @@ type format struct {
 }
 
 // isFlat reports whether each line is a record, so that there are no records to look for.
-func (f *format) isFlat() bool { return f.name == "csv" || f.name == "jsonl" }
+func (f *format) isFlat() bool { return f.name == config.CSV || f.name == config.JSONLines }
 
 // formatNames gives the format of each type of dataset, each older type of format, and each file extension.
 var formatNames = map[string]string{
-	"json": "json", "jsonformat": "json", "geojson": "json",
-	"jsonl": "jsonl", "ndjson": "jsonl",
-	"xml": "xml", "rss": "xml",
-	"delimitedtext": "csv", "textformat": "csv", "csv": "csv", "tsv": "csv",
+	"json": config.JSON, "jsonformat": config.JSON, "geojson": config.JSON,
+	"jsonl": config.JSONLines, "ndjson": config.JSONLines,
+	"xml": config.XML, "rss": config.XML,
+	"delimitedtext": config.CSV, "textformat": config.CSV, "csv": config.CSV, "tsv": config.CSV,
 }
 
 var fileExtension = regexp.MustCompile(`(?i)\.([a-z]\w{1,7}?)(?:\.gz|\.gzip|\.zip)?$`)
@@ -62,7 +63,7 @@ func extensionOf(files []string) string {
 // has at the source and at the sink.
 func (j *job) readFormat(src source, entries []translator.Entry, files []string) *format {
 	if src.connector != httpConnector {
-		return &format{name: "json"}
+		return &format{name: config.JSON}
 	}
 	settings, kind := src.dataset.At("typeProperties"), src.dataset.Text("type")
 	if older := settings.At("format"); older.IsObject() {
@@ -71,7 +72,7 @@ func (j *job) readFormat(src source, entries []translator.Entry, files []string)
 	f, s := &format{name: formatNames[strings.ToLower(kind)]}, j.datasetScope(src)
 	extension := extensionOf(files)
 	isCopiedAsIs := strings.EqualFold(kind, "binary") || strings.EqualFold(kind, "httpfile")
-	if isCopiedAsIs || (f.name == "json" && formatNames[extension] == "jsonl") {
+	if isCopiedAsIs || (f.name == config.JSON && formatNames[extension] == config.JSONLines) {
 		f.name = formatNames[extension]
 	}
 	switch {
@@ -81,7 +82,7 @@ func (j *job) readFormat(src source, entries []translator.Entry, files []string)
 	case f.name == "":
 		f.attributes.Set("format", j.unresolvedCode("format", fmt.Errorf(
 			"%s cannot be read, so ask the source for csv, json, jsonl or xml", kind)))
-	case f.name != "json":
+	case f.name != config.JSON:
 		f.attributes.SetText("format", f.name)
 	}
 	if encoding := j.fixedSetting(settings, "encodingName", s); !strings.HasPrefix(strings.ToUpper(encoding), "UTF-8") {
@@ -90,7 +91,7 @@ func (j *job) readFormat(src source, entries []translator.Entry, files []string)
 	f.nullValue = j.holes.Attribute(j.fixedSetting(settings, "nullValue", s))
 	j.reportCompression(&f.attributes, src)
 	switch {
-	case f.name != "csv":
+	case f.name != config.CSV:
 		if settings.Any("jsonNodeReference", "jsonPathDefinition").Exists() {
 			f.attributes.Note(j.task("jsonNodeReference and jsonPathDefinition are not converted. " +
 				"Write records_path and columns for them."))

@@ -86,6 +86,9 @@ func (j *job) depthOf(code string) int {
 // usesItem reports whether code depends on the item of a loop that becomes iterations.
 func (j *job) usesItem(code string) bool { return code != "" && j.depthOf(code) > 0 }
 
+// usesAnyItem is usesItem that also counts the loops that become for_each.
+func (j *job) usesAnyItem(code string) bool { return j.usesItem(code) || hclgen.Uses(code, "each") }
+
 // changesEachItem is usesItem for a hole.
 func (j *job) changesEachItem(h symbolic.Hole) bool { return j.usesItem(h.Code) }
 

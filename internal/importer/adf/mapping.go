@@ -43,6 +43,10 @@ func (j *job) readMapping(src source) *mapping {
 	return m
 }
 
+func (j *job) hasMappings() bool {
+	return len(j.activity.Settings().At("translator", "mappings").Items()) > 0
+}
+
 // respell gives a path of the export as the provider reads the source's format.
 func (m *mapping) respell(path string) string {
 	if m.isXML {

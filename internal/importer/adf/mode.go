@@ -24,7 +24,8 @@ var (
 // writeMode keeps the rows of earlier runs wherever Data Factory did.
 func (j *job) writeMode(b *hclgen.Block, target sink, cols *columns) {
 	script := strings.TrimSpace(j.text(target.settings, "preCopyScript", scope{activity: j.activity}))
-	isEmptied := emptiesTable.MatchString(script) || target.settings.At("tableActionOption").Says("overwrite") ||
+	isEmptied := emptiesTable.MatchString(script) ||
+		target.settings.At("tableActionOption").Says("overwrite") ||
 		j.isTruncatedEarlier(target.table)
 	switch keys := cols.keyNames(); {
 	case keys != "":

@@ -109,7 +109,7 @@ func (g *paging) countByLoop(inColumns string) {
 // countsPagesOfResponse reports whether the loop runs to a number of pages that a Web activity read.
 // A plain count may also number the records themselves, as in item/1 to item/n.
 func (l *loop) countsPagesOfResponse(isComputed bool) bool {
-	if l.span == nil || !strings.Contains(l.span.Count, requestType) {
+	if l.span == nil || !readsResponse(l.span.Count) {
 		return false
 	}
 	count := strings.ToLower(strings.ReplaceAll(l.span.Count, requestType, ""))

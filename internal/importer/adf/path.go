@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/hclgen"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/symbolic"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/translator"
@@ -31,7 +32,7 @@ func (j *job) path(text, setting string) string {
 // responsePath is path for a pagination rule, which may also read a header.
 func (j *job) responsePath(text, setting string) string {
 	if m := headerPath.FindStringSubmatch(text); m != nil && headerName.MatchString(m[1]+m[2]) {
-		return hclgen.Quote("header:" + m[1] + m[2])
+		return hclgen.Quote(config.HeaderPrefix + m[1] + m[2])
 	}
 	example := j.holes.Example(text)
 	h, _ := j.holes.First(example)

@@ -63,7 +63,7 @@ func (j *job) vaultSecret(vault, name string) symbolic.Value {
 	code := j.holes.Template(name)
 	description := fmt.Sprintf("the secret of Key Vault %q whose name %q computes", vault, j.name)
 	v := j.secret(j.name+" vault secret", j.known.Describe(code, description))
-	if j.usesItem(code) || hclgen.Uses(code, "each") {
+	if j.usesAnyItem(code) {
 		j.secretTask(v, "is one secret for the whole loop, where Data Factory read one for each item")
 	}
 	return v
@@ -121,7 +121,7 @@ var variableAddress = regexp.MustCompile(`\bvar\.\w+`)
 // noteHolders takes the code of a credential. An array or object that it is read from holds it under any name.
 func (j *job) noteHolders(code string) {
 	sources := []string{code}
-	if j.usesItem(code) || hclgen.Uses(code, "each") {
+	if j.usesAnyItem(code) {
 		for _, l := range j.loops {
 			sources = append(sources, l.items)
 		}

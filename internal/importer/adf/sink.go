@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/hclgen"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/export"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/importer/adf/symbolic"
 )
@@ -109,13 +108,12 @@ func (j *job) changesEachRun(h symbolic.Hole) bool {
 	if h.Code == "" || changesEachTurn(h) {
 		return false
 	}
-	if j.isUnresolved(h.Code) || timeName.MatchString(h.Code) || strings.Contains(h.Code, requestType) {
+	if j.isUnresolved(h.Code) || timeName.MatchString(h.Code) || readsResponse(h.Code) {
 		return true
 	}
 	// A list that is not written out may lose items, whose files stayed.
-	isItem := j.usesItem(h.Code) || hclgen.Uses(h.Code, "each")
-	return isItem && slices.ContainsFunc(j.loops, func(l *loop) bool {
-		isFromResponse := l.span == nil && strings.Contains(l.items, requestType)
+	return j.usesAnyItem(h.Code) && slices.ContainsFunc(j.loops, func(l *loop) bool {
+		isFromResponse := l.span == nil && readsResponse(l.items)
 		return isFromResponse || strings.Contains(l.items, symbolic.Now)
 	})
 }

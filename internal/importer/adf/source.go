@@ -41,8 +41,8 @@ type source struct {
 	reference, settings export.Node
 }
 
-func sourceDataset(factory *export.Factory, copy *flow.Activity) *export.Resource {
-	return factory.Find(export.Dataset, copy.At("inputs").First().Text("referenceName"), copy.Run.Pipeline)
+func sourceDataset(factory *export.Factory, a *flow.Activity) *export.Resource {
+	return factory.Find(export.Dataset, a.At("inputs").First().Text("referenceName"), a.Run.Pipeline)
 }
 
 func linkedService(factory *export.Factory, dataset *export.Resource) *export.Resource {

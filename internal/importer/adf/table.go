@@ -65,14 +65,14 @@ var (
 // wantsTablePerItem reports whether the files of the items held different things, and not the same
 // fields for different ids. Either way no row is lost: one table gets a column for the item.
 func (j *job) wantsTablePerItem(target sink, base, relative string) bool {
-	isKnownAtPlan := !slices.ContainsFunc(j.loops, func(l *loop) bool { return strings.Contains(l.items, requestType) })
+	isKnownAtPlan := !slices.ContainsFunc(j.loops, func(l *loop) bool { return readsResponse(l.items) })
 	if !isKnownAtPlan || !j.holes.Has(target.path(), j.changesEachItem) {
 		return false
 	}
 	if j.holes.Has(origin.FindString(base), j.changesEachItem) {
 		return true // One load has one linked service.
 	}
-	if len(j.activity.Settings().At("translator", "mappings").Items()) > 0 {
+	if j.hasMappings() {
 		return false
 	}
 	segment := lastSegment(joinURL(base, relative))

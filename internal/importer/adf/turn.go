@@ -91,8 +91,7 @@ func (j *job) turnResult(a *flow.Activity, members access) symbolic.Value {
 
 // readsBack reports whether a Lookup reads the response as the copy wrote it, with no mapping between.
 func (j *job) readsBack(lookup *flow.Activity) bool {
-	isMapped := len(j.activity.Settings().At("translator", "mappings").Items()) > 0
-	return !isMapped && lookup.Settings().At("source").Kind() == "jsonsource"
+	return !j.hasMappings() && lookup.Settings().At("source").Kind() == "jsonsource"
 }
 
 // outsideUntil stands a variable in for each part of text that changes from turn to turn.

@@ -46,6 +46,9 @@ func (j *job) webOutput(web *flow.Activity, members access) (symbolic.Value, acc
 	return v, nil, err
 }
 
+// readsResponse reports whether code uses the data source that a Web activity has become.
+func readsResponse(code string) bool { return strings.Contains(code, requestType) }
+
 func (j *job) token(output symbolic.Output) symbolic.Value {
 	output.IsToken = true
 	j.known.Logins[output.Activity.Place()] = true

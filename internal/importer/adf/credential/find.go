@@ -35,7 +35,7 @@ func ReplaceNamed(holes *symbolic.Table, text string, hide func(name, found stri
 		text = replacePairs(pattern, text, func(name, found string) string {
 			// In a query a code may be the key of an Azure function. In a document it is seldom more than a code.
 			isPlainCode := pattern != queryPair && strings.EqualFold(name, "code") && !LooksLikeKey(found, 16)
-			if !isPlainCode && IsPair(name, holes.ByDefault(found)) {
+			if !isPlainCode && isPair(name, holes.ByDefault(found)) {
 				return hide(name, found)
 			}
 			return found

@@ -40,8 +40,8 @@ func IsName(name string) bool {
 	return credentialName.MatchString(plain) && !cursorName.MatchString(plain)
 }
 
-// IsPair reports whether text is a credential under this name.
-func IsPair(name, text string) bool {
+// isPair reports whether text is a credential under this name.
+func isPair(name, text string) bool {
 	plain := naming.Plain(name)
 	if likelyName.MatchString(plain) {
 		return len(text) >= 8 && symbolic.IsFixed(text) && !plainWord.MatchString(text)
@@ -57,12 +57,12 @@ func LooksLikeKey(text string, length int) bool {
 	return len(text) >= length && keyLike.MatchString(text)
 }
 
-// IsHeader is IsPair for a header.
+// IsHeader is isPair for a header.
 func IsHeader(name, text string) bool {
 	scheme, _ := CutScheme(text)
 	plain := naming.Plain(name)
 	namesKey := strings.HasSuffix(plain, "key") && plain != "idempotencykey"
-	return scheme != "" || namesKey || config.IsCredentialHeader(name) || IsPair(name, text)
+	return scheme != "" || namesKey || config.IsCredentialHeader(name) || isPair(name, text)
 }
 
 // IsParameter reports whether a parameter, as it is declared, holds a credential.
@@ -71,7 +71,7 @@ func IsParameter(name string, declared export.Node) bool {
 	case "securestring":
 		return true
 	case "string", "":
-		return IsPair(name, declared.Any("defaultValue", "value").String())
+		return isPair(name, declared.Any("defaultValue", "value").String())
 	}
 	return false
 }

@@ -2,12 +2,12 @@ package symbolic
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/hclgen"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/weburl"
 )
 
 // signature is a function's name, in lower case, and its number of arguments.
@@ -155,9 +155,7 @@ func (t *Table) array(items []Value) Value {
 }
 
 func (t *Table) encodeURIComponent(v Value) Value {
-	text := fixedRuns.ReplaceAllStringFunc(t.AsText(v), func(run string) string {
-		return strings.ReplaceAll(url.QueryEscape(run), "+", "%20")
-	})
+	text := fixedRuns.ReplaceAllStringFunc(t.AsText(v), weburl.EscapeQuery)
 	return Value{Text: t.Refill(text, func(h Hole) string {
 		h.Code = h.encodedCode()
 		h.jsonEscaped = false
@@ -190,7 +188,7 @@ func (t *Table) translate(called signature, args []Value) (Value, error) {
 		n := "$" + strconv.Itoa(i)
 		pairs = append(pairs, "("+n+")", "("+code+")", n, hclgen.Operand(code))
 	}
-	return t.Derive(function.kind, strings.NewReplacer(pairs...).Replace(function.hcl))
+	return t.derive(function.kind, strings.NewReplacer(pairs...).Replace(function.hcl))
 }
 
 // comparesAsText reports whether v must become text to be compared with other.

@@ -48,7 +48,7 @@ func (t *Table) member(v Value, m Member) (Value, error) {
 	if m.Optional {
 		part.Code = "try(" + part.Code + ", null)"
 	}
-	derived, err := t.Derive(part.Kind, part.Code)
+	derived, err := t.derive(part.Kind, part.Code)
 	if err != nil || IsFixed(derived.Text) {
 		return derived, err
 	}

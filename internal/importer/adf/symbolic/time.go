@@ -69,7 +69,7 @@ func numberOf(hcl string) timeFunction {
 		if err != nil {
 			return Value{}, err
 		}
-		return t.Derive(Number, fmt.Sprintf(hcl, instant))
+		return t.derive(Number, fmt.Sprintf(hcl, instant))
 	}
 }
 
@@ -123,7 +123,7 @@ func (t *Table) instantOf(v Value) (string, error) {
 		return "", err
 	}
 	// Terraform reads only RFC 3339; Data Factory also takes a time without a zone, and a date.
-	parsed, err := t.Derive(Text, fmt.Sprintf(`try(timeadd(%s, "0s"), timeadd(%s, "0s"), timeadd(%s, "0s"))`,
+	parsed, err := t.derive(Text, fmt.Sprintf(`try(timeadd(%s, "0s"), timeadd(%s, "0s"), timeadd(%s, "0s"))`,
 		code, t.Template(v.Text+"Z"), t.Template(v.Text+"T00:00:00Z")))
 	if err != nil {
 		return "", errors.New("it reads a time that is not in ISO 8601")
@@ -149,5 +149,5 @@ func (t *Table) formatted(instant string, format []Value) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	return t.Derive(Text, "formatdate("+hclgen.Quote(layout)+", "+instant+")")
+	return t.derive(Text, "formatdate("+hclgen.Quote(layout)+", "+instant+")")
 }

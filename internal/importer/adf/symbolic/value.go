@@ -80,8 +80,8 @@ func (t *Table) Of(h Hole) Value { return Value{Kind: h.Kind, Text: t.Mark(h)} }
 // Computed is the value of code that Terraform works out.
 func (t *Table) Computed(kind Kind, code string) Value { return t.Of(Hole{Kind: kind, Code: code}) }
 
-// Derive is Computed, but works the code out at once where it can.
-func (t *Table) Derive(kind Kind, code string) (Value, error) {
+// derive is Computed, but works the code out at once where it can.
+func (t *Table) derive(kind Kind, code string) (Value, error) {
 	if len(code) > MaxLength {
 		return Value{}, ErrTooLong
 	}
