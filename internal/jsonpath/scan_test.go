@@ -61,9 +61,6 @@ func FuzzValues(f *testing.F) {
 		if !reflect.DeepEqual(decode(t, short), want) || compact(t, short) != string(short) || string(AppendCompact(nil, short)) != string(short) {
 			t.Errorf("%q is compacted to %q", data, short)
 		}
-		if sorted := AppendSorted(nil, data); len(sorted) != len(short) || !bytes.Equal(AppendSorted(nil, sorted), sorted) {
-			t.Errorf("%q is sorted to %q", data, sorted)
-		}
 		var got any
 		switch data[0] {
 		case '"':
@@ -134,4 +131,19 @@ func TestDepthLimit(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzAppendSorted requires that sorting only move members, and that a second sort move none.
+func FuzzAppendSorted(f *testing.F) {
+	addSamples(f)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if !Valid(data) {
+			return
+		}
+		data = bytes.TrimSpace(data)
+		sorted := AppendSorted(nil, data)
+		if !Valid(sorted) || len(sorted) != len(AppendCompact(nil, data)) || !bytes.Equal(AppendSorted(nil, sorted), sorted) {
+			t.Errorf("%q is sorted to %q", data, sorted)
+		}
+	})
 }

@@ -101,7 +101,7 @@ func TestFieldsThatAreDataAreRefused(t *testing.T) {
 	}
 }
 
-// FuzzInference requires that the type inferred from two values hold both, in each dialect.
+// FuzzInference requires that the type inferred from two values hold both, as JSON and as cells.
 func FuzzInference(f *testing.F) {
 	f.Add(`1.5`, `9007199254740993`)
 	f.Add(`"1,25"`, `""`)
@@ -113,23 +113,26 @@ func FuzzInference(f *testing.F) {
 		if !jsonpath.Valid([]byte(values[0])) || !jsonpath.Valid([]byte(values[1])) {
 			return
 		}
-		styles := []CSVStyle{NotCSV}
+		expectInferredTypeHolds(t, NotCSV, values)
 		if values[0][0] == '"' && values[1][0] == '"' {
-			styles = append(styles, DecimalPoint, DecimalComma)
-		}
-		for _, style := range styles {
-			in := Inference{CSV: style}
-			for _, value := range values {
-				if err := in.Observe([]byte(`{"v":`+value+`}`), Position{}); err != nil {
-					t.Fatal(err)
-				}
-			}
-			column := Column{Type: in.Columns(nil, never)[0].Type, CSV: style}
-			for _, value := range values {
-				if _, err := encode(column, value); err != nil {
-					t.Errorf("%s in style %d does not hold %s: %v", column.Type, style, value, err)
-				}
-			}
+			expectInferredTypeHolds(t, DecimalPoint, values)
+			expectInferredTypeHolds(t, DecimalComma, values)
 		}
 	})
+}
+
+func expectInferredTypeHolds(t *testing.T, style CSVStyle, values []string) {
+	t.Helper()
+	in := Inference{CSV: style}
+	for _, value := range values {
+		if err := in.Observe([]byte(`{"v":`+value+`}`), Position{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	column := Column{Type: in.Columns(nil, never)[0].Type, CSV: style}
+	for _, value := range values {
+		if _, err := encode(column, value); err != nil {
+			t.Errorf("%s in style %d does not hold %s: %v", column.Type, style, value, err)
+		}
+	}
 }

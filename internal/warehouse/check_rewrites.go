@@ -55,7 +55,8 @@ func (c rowCheck) unsortedObjects(ctx context.Context) error {
 		}
 		if rows > 0 {
 			return fmt.Errorf("%d stored rows have an object in column %q, whose members must be sorted for its hash, "+
-				"and ClickHouse cannot do that. Drop the column in ClickHouse and run again, %s", rows, name, c.startAgain)
+				"and ClickHouse cannot do that. Drop the column in ClickHouse and run again, %s",
+				rows, name, c.startAgain)
 		}
 	}
 	return nil
