@@ -20,6 +20,9 @@ func dailyWindows(t *testing.T) (f *fixture, serve func(...time.Duration)) {
 		f.answer(func(r *http.Request) string {
 			since, _ := time.Parse(time.RFC3339, r.FormValue("since"))
 			until, _ := time.Parse(time.RFC3339, r.FormValue("until"))
+			if until.Sub(since) >= 24*time.Hour && f.Incremental.End == config.EndInclusive {
+				t.Errorf("the window from %s to %s is longer than the step allows", since, until)
+			}
 			var records []string
 			for id, offset := range offsets {
 				if at := start.Add(offset); !at.Before(since) && !at.After(until) {
@@ -44,6 +47,15 @@ func TestARecordInTheLastSecondOfAnInclusiveWindowIsLoaded(t *testing.T) {
 		f.settle()
 		f.expect("SELECT id FROM t ORDER BY id", "0", "1", "2")
 	}
+}
+
+func TestATableThatSumsItsRowsGetsTheLastSecondOfItsFirstLoad(t *testing.T) {
+	t.Parallel()
+	f, serve := dailyWindows(t)
+	f.Publish, f.Engine, f.OrderBy = config.Insert, "SummingMergeTree", []string{"at"}
+	serve(-time.Hour, inLastSecond, 24*time.Hour-time.Second, 50*time.Hour+time.Millisecond)
+	f.load()
+	f.expect("SELECT id FROM t ORDER BY id", "1", "2", "3")
 }
 
 func TestTheFirstFractionOfASecondHasTheEarlierWindowsReadAgain(t *testing.T) {

@@ -28,9 +28,13 @@ type memory struct {
 	restart string
 	// tokenExpired is set once the source has refused a stored token, or one is lost or given up.
 	tokenExpired bool
-	// allNew is set once the records after the stored tokens are known to be new, though some equal stored rows.
-	allNew bool
-	key    stateKey
+	// mayRepeat is set once a read by the stored tokens has turned out not to give only new records.
+	mayRepeat bool
+	// neverRewinds is set once the feed is known not to give the record before a token again.
+	neverRewinds bool
+	// restartIsCommitted is set once the table has a part of the read from initial.
+	restartIsCommitted bool
+	key                stateKey
 }
 
 // loadWatermarks works out where the reads start.
@@ -121,7 +125,7 @@ func (r *run) watermarkName() string {
 func (r *run) forgetWatermarks(why string) {
 	r.watermarks.Forget()
 	r.memory.base, r.memory.restart, r.memory.loadID = nil, why, r.id
-	r.memory.allNew = false
+	r.memory.restartIsCommitted = false
 	r.watermarks.SetLoad(r.id, time.Time{})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"sync/atomic"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/moves"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
 )
 
@@ -35,6 +37,8 @@ func keysCanMove(p config.Pipeline) bool {
 	return hasSeveralReads && !slices.ContainsFunc(p.Key, namesItsRead)
 }
 
+func hasSeveralPlaces(p config.Pipeline) bool { return len(p.Iterations) > 1 || len(p.Parents) > 0 }
+
 // editColumn returns the incremental column if it says when each record was edited, or else -1.
 func (r *run) editColumn() int {
 	p := &r.pipeline
@@ -51,11 +55,13 @@ func (r *run) editColumn() int {
 
 // editedAtColumn returns the plan's EditedAt.
 func (r *run) editedAtColumn() *int {
-	if !keysCanMove(r.pipeline) || r.pipeline.RemovesKeys() {
+	p := &r.pipeline
+	if !keysCanMove(*p) || !hasSeveralPlaces(*p) || p.RemovesKeys() {
 		return nil
 	}
+	// A lookback may read a record whose date was set back, and only its place tells that from an outdated copy.
 	i := r.editColumn()
-	if i < 0 || !r.mapping.Columns[i].Type.Required().IsRanked() {
+	if i < 0 || p.Incremental.Lookback != "" || !r.mapping.Columns[i].Type.Required().IsRanked() {
 		return nil
 	}
 	return &i
@@ -65,35 +71,64 @@ func (r *run) tracksMoves() bool {
 	if !keysCanMove(r.pipeline) || isProvisional(r.mapping.Columns) || r.plan.EditedAt != nil || r.source.Trial {
 		return false
 	}
-	return r.plan.Tombstones || r.editColumn() >= 0
+	return r.plan.Tombstones || (hasSeveralPlaces(r.pipeline) && r.editColumn() >= 0)
 }
 
 // storedKeyEntries returns those that the run builds on. A read from initial has every record, and must be able to
 // correct what is stored.
 func (r *run) storedKeyEntries() warehouse.KeyEntries {
-	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && r.committedParts == 0)
+	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && !r.memory.restartIsCommitted)
 	if startsOver || r.pipeline.Incremental == nil || !r.tracksMoves() {
 		return warehouse.KeyEntries{}
 	}
 	return r.client.KeyEntries(r.table)
 }
 
+// errKeyRetyped ends a read whose stored entries would not be found, since they go by the key's bytes.
+var errKeyRetyped = errors.New("a column of the key has a new type")
+
+func (r *run) retypesKey() bool {
+	return slices.ContainsFunc(r.plan.Pick(r.plan.Key), func(c record.Column) bool { return !r.table.Has(c) })
+}
+
+// namesThePresent matches an initial from which a feed gives only what happens later.
+var namesThePresent = regexp.MustCompile(`(?i)(^|=)(now|latest)($|&)`)
+
 // convertTracked is runConversion, with a tracker between the converters and the sinks.
 func (r *run) convertTracked(ctx context.Context, conversion convert.Conversion, feed extract.Feed) error {
-	p := &r.pipeline
-	r.tracker = moves.NewTracker(moves.Options{
+	options := moves.Options{
 		Plan: r.plan, Hashed: conversion.Hashed, NewSink: conversion.NewSink, Stored: r.storedKeyEntries(),
-		ReadsEverything: p.Incremental == nil, PlacesMissEdits: !p.HasWatermarkAt(len(p.Parents)),
-		ReadAgain: r.readPlaces,
-	})
+		ReadsEverything: r.pipeline.Incremental == nil,
+	}
+	if len(options.Stored.Batches()) > 0 && r.retypesKey() {
+		return errKeyRetyped
+	}
+	if !options.ReadsEverything && !namesThePresent.MatchString(r.pipeline.Incremental.Initial) {
+		options.ReadAgain = r.readPlaces
+	}
+	r.tracker = moves.NewTracker(options)
 	conversion.Hashed, conversion.NewSink = false, r.tracker.NewSink
 	if err := r.runConversion(ctx, conversion, feed); err != nil {
 		return err
 	}
 	totals, err := r.tracker.Finish(ctx)
+	r.decidedByOrder = totals.ByOrder
 	r.stats.Superseded = r.stats.Rows - totals.Rows
 	r.stats.Rows, r.stats.Sum = totals.Rows, totals.Sum
 	return err
+}
+
+// orderWarning tells of the keys whose fate the source left open.
+func (r *run) orderWarning() []Warning {
+	if r.decidedByOrder == 0 {
+		return nil
+	}
+	return []Warning{{
+		Summary: "The order of the iterations decided between records and deletions",
+		Detail: fmt.Sprintf("For %d keys, one iteration gave a record, and one that has never had a row gave a "+
+			"deletion. If that one lists deleted records, write it last in iterations. If records move out of it, "+
+			"write it first. After changing the order, give incremental.reset a new text.", r.decidedByOrder),
+	}}
 }
 
 // readPlaces reads some iterations or parents from initial. It moves no watermark, and rejects no record.
@@ -135,7 +170,8 @@ func (r *run) readPlaces(
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("reading from initial, to tell whether a record has moved or is deleted: %w", err)
+		return fmt.Errorf("reading from initial, to tell whether a record has moved or is deleted: %w\n"+
+			"If the API no longer goes back that far, set incremental.initial to a value that it takes", err)
 	}
 	return nil
 }

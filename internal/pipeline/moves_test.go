@@ -83,6 +83,13 @@ func (m *mailbox) file(id int, folders ...string) {
 	}
 }
 
+// shuffle moves, deletes or restores a few messages.
+func (m *mailbox) shuffle(random *rand.Rand) {
+	for range 6 {
+		m.file(random.IntN(5), []string{"a", "b", "c", "none"}[random.IntN(4)])
+	}
+}
+
 func (m *mailbox) remove(id int, folder string) {
 	if _, has := m.folders[folder][id]; has {
 		delete(m.folders[folder], id)
@@ -121,16 +128,17 @@ func TestUnderChangeTokensATableFollowsRecordsFromFolderToFolder(t *testing.T) {
 			}
 			random := rand.New(rand.NewPCG(uint64(len(name)), 3))
 			for range 3 {
-				for range 6 {
-					m.file(random.IntN(5), []string{"a", "b", "c", "none"}[random.IntN(4)])
-				}
+				m.shuffle(random)
 				planned := f.plan().Diff
 				if loaded := f.load().Diff; f.CommitEvery == 0 {
 					equal(t, loaded, planned)
 				}
 				f.expect(messagesAsJSON, m.messages()...)
 			}
-			equal(t, m.fullReads, len(folderNames))
+			// A move whose halves are in two parts needs a second read.
+			if f.CommitEvery == 0 {
+				equal(t, m.fullReads, len(folderNames))
+			}
 		})
 	}
 }
@@ -148,7 +156,8 @@ func TestATombstoneThatComesARunLateLeavesTheMovedRow(t *testing.T) {
 	m.remove(1, "b")
 	equal(t, f.load().Diff, Diff{})
 	f.expect("SELECT folder FROM t WHERE _valid_to IS NULL", "a")
-	equal(t, m.fullReads, len(folderNames))
+	equal(t, f.scan().NeedsRun(), false)
+	equal(t, m.fullReads, len(folderNames)+1)
 }
 
 func TestARecordThatLeavesOneOfTwoFoldersIsReadFromTheOther(t *testing.T) {
@@ -194,6 +203,100 @@ func TestAnIterationThatListsOnlyDeletionsRemovesTheOthersRows(t *testing.T) {
 	equal(t, m.fullReads, len(folderNames))
 }
 
+func TestAFolderThatHasNeverHadARowMayBeOneThatRecordsPassThrough(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "folder String", "v Int64")
+	m := newMailbox(f, false)
+	m.file(1, "a")
+	f.load()
+	m.file(1, "b")
+	m.feeds["c"] = []string{`{"id":1,"gone":true}`}
+	f.change(Diff{Changed: 1})
+}
+
+func TestARunSaysWhenOnlyTheOrderOfTheIterationsDecides(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "folder String", "v Int64")
+	m := newMailbox(f, false)
+	m.file(1, "b")
+	f.load()
+	m.file(2, "b")
+	m.file(3, "b")
+	m.feeds["a"], m.feeds["c"] = []string{`{"id":2,"gone":true}`}, []string{`{"id":3,"gone":true}`}
+	f.match(fmt.Sprint(f.load().Warnings), "For 2 keys")
+	f.expect("SELECT id FROM t ORDER BY id", "1", "2")
+}
+
+func TestADeletionThatOnlyOneFolderReportsRemovesTheRow(t *testing.T) {
+	t.Parallel()
+	for name, silence := range map[string]func(*fixture, *mailbox){
+		"the other says nothing":  func(_ *fixture, m *mailbox) { delete(m.folders["b"], 1) },
+		"the other is not listed": func(f *fixture, _ *mailbox) { f.Iterations = f.Iterations[:1] },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "id Int64", "folder String", "v Int64")
+			m := newMailbox(f, false)
+			m.file(1, "a", "b")
+			m.file(2, "a")
+			f.load()
+			m.remove(1, "a")
+			silence(f, m)
+			f.change(Diff{Removed: 1})
+		})
+	}
+}
+
+func TestAPlanThatHadToReadAFolderAgainHasARun(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	m := newMailbox(f, true)
+	m.file(1, "a", "b")
+	f.load()
+	m.remove(1, "b")
+	equal(t, f.scan().NeedsRun(), true)
+	f.load()
+	equal(t, f.scan().NeedsRun(), false)
+}
+
+func TestAFeedThatStartsFromNowIsNotAskedWhatItHolds(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	m := newMailbox(f, true)
+	f.Incremental.Initial = "now"
+	f.load()
+	m.file(1, "a", "b")
+	f.load()
+	m.remove(1, "b")
+	clear(m.folders["a"])
+	f.change(Diff{})
+}
+
+func TestAKeyThatInferenceWidensIsStillFollowed(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	m := newMailbox(f, true)
+	m.file(1, "a", "b")
+	f.load()
+	m.remove(1, "b")
+	m.folders["c"][2] = `{"id":"two","folder":"c","v":2}`
+	m.feeds["c"] = []string{m.folders["c"][2]}
+	f.settle()
+	f.expect("SELECT id, folder FROM t ORDER BY id", "1|a", "two|c")
+}
+
+func TestADateThatIsSetBackUnderALookbackIsLoaded(t *testing.T) {
+	t.Parallel()
+	for _, folders := range []int{1, 2} {
+		f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+		f.Iterations, f.DeletedWhen, f.Incremental.Lookback = f.Iterations[:folders], nil, "30d"
+		serve(filed("a", 20), nil)
+		f.load()
+		serve(filed("a", 10), nil)
+		f.change(Diff{Changed: 1})
+	}
+}
+
 func TestALaterTombstoneRemovesARowThatAnotherFolderStillLists(t *testing.T) {
 	t.Parallel()
 	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
@@ -201,6 +304,15 @@ func TestALaterTombstoneRemovesARowThatAnotherFolderStillLists(t *testing.T) {
 	serve(append(goneOn(3), other), filed("b", 2))
 	f.change(Diff{Added: 1})
 	f.expect("SELECT id FROM t", "2")
+}
+
+func TestTheHalvesOfAMoveMayBeSecondsApart(t *testing.T) {
+	t.Parallel()
+	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+	other := `{"id":2,"folder":"b","at":"2020-01-02T00:00:00Z"}`
+	serve(filed("a", 3), []string{other, `{"id":1,"gone":true,"at":"2020-01-03T00:00:02Z"}`})
+	f.settle()
+	f.expect("SELECT id FROM t ORDER BY id", "1", "2")
 }
 
 func TestBothHalvesOfAMoveMayBearOneTime(t *testing.T) {

@@ -40,7 +40,7 @@ func (r *run) newOutcome() (outcome, error) {
 	}
 	o := outcome{
 		Stamp: stamp, State: state, Rows: r.stats.Rows, Sum: r.stats.Sum, Run: r.figures(),
-		Warnings:   slices.Concat(r.unmatchedPaths(), r.likelyMistakes(), r.incrementalWarnings()),
+		Warnings:   slices.Concat(r.unmatchedPaths(), r.likelyMistakes(), r.incrementalWarnings(), r.orderWarning()),
 		Rejections: r.rejects.All(), RejectedExample: r.rejects.Example(),
 	}
 	if r.summary.CutOff != "" {

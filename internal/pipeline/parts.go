@@ -93,7 +93,7 @@ func (l *loader) renewLease(ctx context.Context, lastCommit string) error {
 		return l.start(ctx)
 	}
 	// The first part has done the reload, and the others add to it.
-	l.run.memory.tokenExpired = false
+	l.run.memory.tokenExpired, l.run.memory.restartIsCommitted = false, true
 	l.run.table, l.run.stamp = table, *table.Stamp
 	l.run.source.FirstPass = l.run.loadSoFar().NextPass
 	return nil

@@ -53,7 +53,7 @@ func (r *run) newPlan() warehouse.Plan {
 	if plan.Write != warehouse.AddUnseen {
 		return plan
 	}
-	plan.AllNew = r.memory.allNew
+	plan.AllNew = r.expectsOnlyNewRows()
 	unreliable := func(i int) bool { return r.mayDifferFromStored(columns[i]) }
 	if reliable := slices.DeleteFunc(slices.Clone(plan.Compared), unreliable); len(reliable) > 0 {
 		plan.Compared = reliable

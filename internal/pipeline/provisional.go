@@ -37,7 +37,7 @@ func needsInferredColumns(p config.Pipeline) bool {
 }
 
 func provisionalColumns(p config.Pipeline) []record.Column {
-	t, _ := record.ParseType("Nullable(UInt8)") // The name is valid.
+	t := record.MustParseType("Nullable(UInt8)")
 	return append(convert.Declared(p), record.Column{Name: placeholderName, Type: t})
 }
 

@@ -21,10 +21,10 @@ func restartWarning(table chsql.TableName, why string) Warning {
 
 func otherRequestWarning(table chsql.TableName) Warning {
 	return Warning{
-		Summary: "The new request is read from the watermark",
-		Detail: fmt.Sprintf("Table %s has no key, so a stored record in a new form could not be told from one that "+
-			"the old request left out. If the new request selects more records, set key or give incremental.reset "+
-			"a new text.", table),
+		Summary: "The change applies from the watermark on",
+		Detail: fmt.Sprintf("Table %s has no key, so a stored record that has changed could not be told from one "+
+			"that was left out. If the new request or filter selects more of the old records, set key or give "+
+			"incremental.reset a new text.", table),
 	}
 }
 
@@ -62,7 +62,7 @@ func (r *run) whyStartOver() string {
 		return ""
 	case reshaped && r.initialIsEarlier():
 		return "that is earlier than it was"
-	case r.recognizesRecords() && r.selectsOtherRecords():
+	case len(p.Key) > 0 && r.selectsOtherRecords():
 		return "a setting that selects the records has changed"
 	case r.readWindowsWrongly():
 		return "incremental.end has changed"
@@ -98,12 +98,6 @@ func (r *run) initialIsEarlier() bool {
 	return r.hasStampedColumns() && r.stamp.Source == r.pipeline.SourceFingerprint()
 }
 
-// recognizesRecords reports whether a read from initial would know the records that are stored. With no key it goes by
-// their values, which another request may change.
-func (r *run) recognizesRecords() bool {
-	return len(r.pipeline.Key) > 0 || r.stamp.Source == r.pipeline.SourceFingerprint()
-}
-
 // readWindowsWrongly reports whether incremental.end has been corrected, and a read from initial mends the rows.
 func (r *run) readWindowsWrongly() bool {
 	i := r.pipeline.Incremental
@@ -125,7 +119,8 @@ func (r *run) selectsOtherRecords() bool {
 	return r.stamp.Source != r.pipeline.SourceFingerprint() && r.stamp.Shape != r.pipeline.ShapeFingerprint()
 }
 
-// keepsWatermarksOfOtherRequest reports whether the run cannot go back for the old records that a new request may give.
+// keepsWatermarksOfOtherRequest reports whether the run cannot go back for the old records that a new request or filter
+// may select.
 func (r *run) keepsWatermarksOfOtherRequest() bool {
 	goesOn := r.pipeline.Incremental != nil && r.watermarks != nil && r.watermarks.Resumes()
 	return goesOn && !r.cannotReread() && r.selectsOtherRecords()

@@ -22,9 +22,6 @@ func TestWhatAnAppendPassedOverIsReadAgain(t *testing.T) {
 			},
 			[]string{"1|old", "2|hidden", "3|new"},
 		},
-		"so it does with no key": {
-			func(f *fixture) { f.SkipWhen, f.Key = nil, nil }, []string{"1|edited", "1|old", "2|hidden", "3|new"},
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -58,5 +55,5 @@ func TestWithNoKeyThePlanSaysThatANewRequestKeepsTheWatermark(t *testing.T) {
 	f.load()
 	equal(t, f.review(), "[]")
 	f.Dataset.RelativeURL += "/all"
-	f.match(f.review(), "new request is read from the watermark")
+	f.match(f.review(), "applies from the watermark on")
 }

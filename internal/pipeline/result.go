@@ -85,14 +85,16 @@ type Forecast struct {
 	Diff Diff
 	// Reshapes is set when the run would add or widen inferred columns, whatever Diff says.
 	Reshapes bool
+	// SettlesMoves is set when each plan would have to read a parent or an iteration from initial until a run commits.
+	SettlesMoves bool
 	// Warnings hold the sample keys, and fields that appeared or vanished.
 	Warnings []Warning
 	// KeptReadKey is set if the rows were kept for the run.
 	KeptReadKey []byte
 }
 
-// NeedsRun reports whether a run would change the table.
-func (f Forecast) NeedsRun() bool { return !f.Diff.Empty() || f.Reshapes }
+// NeedsRun reports whether a run would change the table, or what is remembered of it.
+func (f Forecast) NeedsRun() bool { return !f.Diff.Empty() || f.Reshapes || f.SettlesMoves }
 
 // Progress is a run's state at one moment.
 type Progress struct {

@@ -46,6 +46,8 @@ type run struct {
 	stats   convert.Stats
 	// tracker is nil unless the run follows keys from one iteration or parent to another.
 	tracker *moves.Tracker
+	// decidedByOrder is the tracker's Totals.ByOrder.
+	decidedByOrder int64
 }
 
 // newRun validates a pipeline. The run must be closed.

@@ -56,6 +56,7 @@ func (r *run) newMapping(columns []record.Column) (*convert.Mapping, error) {
 func (r *run) sourceFeed(mapping *convert.Mapping) extract.Feed {
 	return func(ctx context.Context, newWorker extract.NewWorker) (err error) {
 		r.source.NeedsEveryRecord = r.closesAbsentKeys() && r.currentRows() > 0
+		r.source.MayRewind = !r.hasEventIDs() && !r.memory.neverRewinds
 		r.summary, err = r.source.Extract(ctx, mapping.Layout(), newWorker)
 		return err
 	}

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
@@ -10,17 +12,19 @@ import (
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/diff"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse/catalog"
 )
 
 // With no key, a run adds the copies of a row that exceed those stored. That is exact if it reads every copy. But a
 // record that is new to one parent or iteration may have a twin that another loaded earlier, and no longer reads. It is
 // then a second copy, or the same one under a new name, and only a read of them all can tell which.
 //
-// A change token never gives a stored record again, unless its feed goes back. So there a twin is a second copy.
+// A change token never gives a stored record again, unless its feed goes back or delivers an event twice. So there a
+// twin is a second copy, unless the rows have ids.
 
 var (
-	errHasTwin    = errors.New("a record equals a row that may have come from another parent or iteration")
-	errHasNewTwin = errors.New("a new event equals a stored row")
+	errHasTwin   = errors.New("a record equals a row that may have come from another parent or iteration")
+	errMayRepeat = errors.New("the read may have records that are stored already")
 
 	errCannotRecount = errors.New("a record equals a row that may have come from another parent or iteration, and " +
 		"a read from incremental.initial does not give the records again, so the copies cannot be counted. " +
@@ -36,22 +40,32 @@ func (r *run) countsOnStoredRows() bool {
 	return countsCopies && r.buildsOnEarlierLoad()
 }
 
-// twinError says what a run must do if a doubtful record equals a stored row. It is nil if the record is that row.
-func (r *run) twinError() error {
+// expectsOnlyNewRows reports whether the run's tokens can be taken to give no record that is stored.
+func (r *run) expectsOnlyNewRows() bool {
+	followsTokens := r.hasTokens() && r.pipeline.HasWatermarkAt(len(r.pipeline.Parents))
+	return followsTokens && r.countsOnStoredRows() && !r.hasEventIDs() && !r.memory.mayRepeat
+}
+
+// mayHaveTwins reports whether the run could take a new record for a stored one of another series.
+func (r *run) mayHaveTwins() bool {
+	if r.plan.Write != warehouse.AddUnseen || !r.countsOnStoredRows() {
+		return false
+	}
 	if !r.hasTokens() {
-		return errHasTwin
+		return true
 	}
-	p := &r.pipeline
-	hasOneSeries := len(p.Parents) == 0 && len(p.Iterations) <= 1
-	isOwnRow := hasOneSeries || slices.ContainsFunc(r.plan.Compared, r.saysWhose)
-	followsTokens := p.HasWatermarkAt(len(p.Parents)) && !r.summary.WentBack
-	switch {
-	case followsTokens && (isOwnRow || !r.summary.HadNoToken):
-		return errHasNewTwin
-	case isOwnRow:
-		return nil
-	}
-	return errHasTwin
+	return hasSeveralPlaces(r.pipeline) && !slices.ContainsFunc(r.plan.Compared, r.saysWhose)
+}
+
+// namesAnEventID matches the columns that identify their own record, unlike user_id.
+var namesAnEventID = regexp.MustCompile(`(?i)^_?(event_?)?(id|uuid|guid)$`)
+
+// hasEventIDs reports whether equal rows of the table can only be one event.
+func (r *run) hasEventIDs() bool {
+	return slices.ContainsFunc(r.stamp.Columns, func(c catalog.StampedColumn) bool {
+		from := convert.Settings(r.pipeline, c.Name).From
+		return namesAnEventID.MatchString(c.Name) && cmp.Or(from, config.FromRecord) == config.FromRecord
+	})
 }
 
 func (r *run) saysWhose(column int) bool {
@@ -64,15 +78,19 @@ func (r *run) buildsOnEarlierLoad() bool {
 	return r.watermarks.Resumes() && !r.loadSoFar().FromInitial
 }
 
-// runConversion fails with the twinError if the rows that it has converted cannot be counted.
+// runConversion fails with errHasTwin or errMayRepeat if the rows that it has converted cannot be counted.
 func (r *run) runConversion(ctx context.Context, conversion convert.Conversion, feed extract.Feed) (err error) {
 	doubtful := diff.New(r.plan)
 	defer doubtful.Close()
-	if r.countsOnStoredRows() && r.plan.Write == warehouse.AddUnseen && !r.plan.AllNew {
+	if r.mayHaveTwins() && !r.plan.AllNew {
 		conversion.NewDoubtfulSink = func() convert.Sink { return doubtful.NewSink(false) }
 	}
 	r.stats, err = conversion.Run(ctx, feed)
-	if err != nil || !doubtful.HasRows() || r.twinError() == nil {
+	mayRepeat := r.summary.WentBack || (r.summary.HadNoToken && r.mayHaveTwins())
+	if err == nil && r.plan.AllNew && mayRepeat {
+		return errMayRepeat
+	}
+	if err != nil || !doubtful.HasRows() {
 		return err
 	}
 	if err := doubtful.AddStored(ctx, r.client.Stored(r.table, r.plan)); err != nil {
@@ -80,7 +98,7 @@ func (r *run) runConversion(ctx context.Context, conversion convert.Conversion, 
 	}
 	result, err := doubtful.Count()
 	if err == nil && result.AnyStored {
-		return r.twinError()
+		return errHasTwin
 	}
 	return err
 }

@@ -116,30 +116,39 @@ func TestAFeedThatStartsFromNowIsNotRecounted(t *testing.T) {
 func TestAnEventAfterATokenIsNewUnlessTheFeedWentBack(t *testing.T) {
 	t.Parallel()
 	const click, view = `{"kind":"click"}`, `{"kind":"view"}`
-	numbered := func(seq int) string { return fmt.Sprintf(`{"seq":%d,"kind":"click"}`, seq) }
+	seq := func(numbers ...int) (records []string) {
+		for _, n := range numbers {
+			records = append(records, fmt.Sprintf(`{"lsn":%d,"id":%[1]d,"kind":"click"}`, n))
+		}
+		return records
+	}
 	for name, c := range map[string]struct {
-		first, second []string
-		// token comes with the second read, which was sent "a".
-		token string
-		added int64
+		column string
+		// first follows no token, second follows "a" and ends with token, and third follows "b".
+		first, second, third []string
+		token                string
+		added                int64
 	}{
-		"the same event again":          {[]string{click}, []string{click, view}, "b", 2},
-		"a field that no column has":    {[]string{numbered(1)}, []string{numbered(2)}, "b", 1},
-		"the last record comes again":   {[]string{numbered(1)}, []string{numbered(1), numbered(2)}, "b", 1},
-		"the token does not move":       {[]string{click}, []string{click}, "a", 0},
-		"only an earlier record recurs": {[]string{numbered(1), numbered(2)}, []string{numbered(1)}, "b", 1},
+		"the same event again":          {"kind String", []string{click}, []string{click, view}, nil, "b", 2},
+		"the same event later":          {"kind String", []string{click}, []string{view, click}, nil, "b", 2},
+		"a field that no column has":    {"kind String", seq(1), seq(2), nil, "b", 1},
+		"a token that includes its end": {"kind String", seq(1), seq(1, 2), seq(2), "b", 1},
+		"and moves while it is quiet":   {"lsn Int8", seq(1), seq(1), seq(1), "b", 0},
+		"a token that goes further":     {"lsn Int8", seq(1, 2), seq(1, 2, 3), seq(2, 3), "b", 1},
+		"the token does not move":       {"kind String", []string{click}, []string{click}, nil, "a", 0},
+		"an id is delivered twice":      {"id Int8", seq(1, 2), seq(1, 3), nil, "b", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, "kind String")
+			f := newFixture(t, c.column)
 			f.takes("sync")
 			f.Mode, f.Dataset.RecordsPath = config.Append, "rows"
 			f.Incremental = &config.Incremental{TokenPath: "sync", Parameter: "sync"}
-			page := func(token string, records ...string) string {
+			page := func(token string, records []string) string {
 				return fmt.Sprintf(`{"rows":%s,"sync":%q}`, array(records...), token)
 			}
 			f.answerByQuery(map[string]string{
-				"": page("a", c.first...), "sync=a": page(c.token, c.second...), "sync=b": page("b"),
+				"": page("a", c.first), "sync=a": page(c.token, c.second), "sync=b": page("b", c.third),
 			})
 			f.load()
 			f.change(Diff{Added: c.added})

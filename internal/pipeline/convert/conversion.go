@@ -31,7 +31,15 @@ type Sink interface {
 type PlaceSink interface {
 	Sink
 	// Describe comes before each Added and AddedBareKey.
-	Describe(place extract.Place, edit watermark.Edit)
+	Describe(Description)
+}
+
+// Description is what a PlaceSink is told of a record.
+type Description struct {
+	Place extract.Place
+	Edit  watermark.Edit
+	// IsDeleted is set if the record meets deleted_when, as opposed to a filter.
+	IsDeleted bool
 }
 
 // Conversion is what the converters of one run share.

@@ -93,7 +93,7 @@ func (c *converter) Take(page *extract.Page) error {
 	}
 	c.notePage(page.Records)
 	recordStart := at
-	for i := range page.Records.Len() {
+	for i := page.FirstNew(); i < page.Records.Len(); i++ {
 		c.outer.Seek(page.Records, i)
 		if c.backwards {
 			recordStart.Row -= c.positionsForRecord()
@@ -204,7 +204,7 @@ func (c *converter) addRow(page *extract.Page, i int, cursor *jsonpath.Cursor, a
 		c.stats.Sum.Add(hash)
 	}
 	if c.placeSink != nil {
-		c.placeSink.Describe(page.Read.Place, c.watermark.editOf(c.values, false))
+		c.placeSink.Describe(Description{Place: page.Read.Place, Edit: c.watermark.editOf(c.values, false)})
 	}
 	c.sink.Added(hash, *at, page.Read.Origin)
 	c.doubtful.consider(c.values, *at, page.Read.Origin)

@@ -39,7 +39,7 @@ func (c *converter) applyFilter(here place) (done bool, err error) {
 	}
 	if c.plan.Tombstones {
 		// No stored row has a key that does not fit, but a deletion whose key cannot be read must not go unnoticed.
-		if refusal := c.addBareKey(here, jsonTrue); refusal != nil && fate == deleted {
+		if refusal := c.addBareKey(here, fate); refusal != nil && fate == deleted {
 			m := c.describe(refusal, here.page, here.cursor.Record())
 			m.advice = "The record meets deleted_when, and needs its key. Correct the condition or the key's column"
 			return true, c.reject(here, m)
@@ -64,7 +64,7 @@ func (c *converter) reject(here place, m misfit) error {
 	if err := c.rejects.add(here.page, here.index, raw, m); err != nil || !c.plan.KeepsRejected {
 		return err
 	}
-	_ = c.addBareKey(here, jsonFalse) // No stored row has a key that does not fit.
+	_ = c.addBareKey(here, kept) // No stored row has a key that does not fit.
 	return c.flushIfFull(0)
 }
 
@@ -73,8 +73,12 @@ func (c *converter) rejectExploded(page *extract.Page, i int, m misfit) error {
 	return c.rejects.add(page, i, c.mapping.keepRead(c.outer.Record(), c.mapping.fromOuter), m)
 }
 
-// addBareKey gives the sink the key of the record at hand. isTombstone is a JSON boolean.
-func (c *converter) addBareKey(here place, isTombstone []byte) *record.Refusal {
+// addBareKey gives the sink the key of the record at hand. It is a tombstone unless the filters keep the record.
+func (c *converter) addBareKey(here place, recordFate fate) *record.Refusal {
+	isTombstone := jsonTrue
+	if recordFate == kept {
+		isTombstone = jsonFalse
+	}
 	c.keyValues = c.keyValues[:0]
 	for _, column := range c.plan.Key {
 		c.keyValues = append(c.keyValues, c.values[column])
@@ -89,7 +93,8 @@ func (c *converter) addBareKey(here place, isTombstone []byte) *record.Refusal {
 		c.stats.Sum.Add(c.digester.BareKey(c.keyBlock, c.keyBlock.Rows()-1))
 	}
 	if c.placeSink != nil {
-		c.placeSink.Describe(here.page.Read.Place, c.watermark.editOf(c.values, true))
+		edit := c.watermark.editOf(c.values, true)
+		c.placeSink.Describe(Description{Place: here.page.Read.Place, Edit: edit, IsDeleted: recordFate == deleted})
 	}
 	c.sink.AddedBareKey(here.at, here.page.Read.Origin)
 	return nil

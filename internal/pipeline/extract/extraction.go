@@ -41,6 +41,8 @@ type Source struct {
 	NeedsEveryRecord bool
 	// OnlyPlaces, unless it is nil, holds the ids of the places that are to be read.
 	OnlyPlaces map[uint64]bool
+	// MayRewind is set if a change token may give records again, and nothing else would keep them from loading twice.
+	MayRewind bool
 	// LongestRead is that of the last run's Summary, or 0.
 	LongestRead int64
 	// Trial limits an extraction to one page.

@@ -27,6 +27,8 @@ type Read struct {
 	task *seriesTask
 	// pagesBefore counts the pages of earlier passes with this ordinal.
 	pagesBefore uint32
+	// skipsFirstOf, unless it is 0, numbers a page whose first record an earlier run has loaded.
+	skipsFirstOf uint32
 }
 
 // Parameter returns the value that the read has for a parameter.
@@ -71,6 +73,14 @@ func (p *Page) before() response.Parts {
 		return p.Response.Before
 	}
 	return p.spooledBefore
+}
+
+// FirstNew is the index of the first record to load.
+func (p *Page) FirstNew() int {
+	if p.Number == int(p.Read.skipsFirstOf) && p.before().Records == 0 {
+		return 1
+	}
+	return 0
 }
 
 // RecordNumber is the ith record's place in its response, from 1.

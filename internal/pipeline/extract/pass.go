@@ -61,9 +61,7 @@ type pass struct {
 	visited, filled int
 	sent            int64
 	token           string
-	// lastRecord is the hash of the latest, and wentBack is set once the last one of the run before has come again.
-	lastRecord uint64
-	wentBack   bool
+	rewind          rewind
 	// atCeiling is set if the pass reached max_records. Its pages were dropped.
 	atCeiling bool
 }
@@ -114,7 +112,7 @@ func (p *pass) run(ctx context.Context) error {
 	if err := batcher.flush(); err != nil {
 		return err
 	}
-	return p.noteEnd()
+	return p.noteEnd(ctx)
 }
 
 func (p *pass) newRead() *Read {
@@ -194,13 +192,15 @@ func (p *pass) conclude(err error) error {
 }
 
 // noteEnd hands what the pass learnt to its series.
-func (p *pass) noteEnd() error {
+func (p *pass) noteEnd(ctx context.Context) error {
 	s := p.series
 	if p.outcome.Excused && s.run.hasWatermark && !s.inOldMargin {
 		s.hold(p.window)
 	}
 	s.run.update(func(*watermark.Progress) { s.run.sawRecent = s.run.sawRecent || p.sawRecent() })
-	p.noteRewind()
+	if err := p.noteRewind(ctx); err != nil {
+		return err
+	}
 	if s.settings().TokenPath == "" || p.cutShort || p.outcome.Excused || p.outcome.CutOff {
 		return nil
 	}
@@ -260,7 +260,7 @@ func (p *pass) inspect(received *response.Page) (enough bool, err error) {
 	p.filled++
 	p.series.reader.extraction.notePageSize(received.Sent())
 	p.lookForRewind(received)
-	if err := p.checkGaps(received); err != nil {
+	if err := p.lookForGaps(received); err != nil {
 		return false, err
 	}
 	if enough, err = p.followValues(received); err != nil {

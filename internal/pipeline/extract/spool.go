@@ -22,8 +22,8 @@ type spooledHeader struct {
 	Origin       chclient.Origin
 	Place        Place
 	Page, Values uint32
-	// PagesBefore and Series are the read's. The ids of the series follow the header.
-	PagesBefore, Series uint32
+	// PagesBefore, SkipsFirstOf and Series are the read's. The ids of the series follow the header.
+	PagesBefore, SkipsFirstOf, Series uint32
 	// RecordsBefore and BytesBefore sum up the earlier parts of the page's response.
 	RecordsBefore, BytesBefore int64
 	// Keyed is set if the records are the members of an object. Otherwise they are one a line.
@@ -36,7 +36,7 @@ func (s *Spool) Add(page *Page, shared [][]byte, buffer []byte) ([]byte, error) 
 	header := spooledHeader{
 		Ordinal: page.Read.Ordinal, Origin: page.Read.Origin, Place: page.Read.Place,
 		Page: uint32(page.Number), Values: uint32(len(shared)),
-		PagesBefore: page.Read.pagesBefore, Series: uint32(len(page.Read.Series)),
+		PagesBefore: page.Read.pagesBefore, SkipsFirstOf: page.Read.skipsFirstOf, Series: uint32(len(page.Read.Series)),
 		RecordsBefore: int64(page.before().Records), BytesBefore: page.before().Bytes,
 		Keyed: page.Records != nil && page.Records.Key(0) != nil,
 	}
@@ -137,7 +137,7 @@ func (s *Spool) page(i int, shape *jsonpath.Shape) (Page, error) {
 	var header spooledHeader
 	size, _ := binary.Decode(message, binary.LittleEndian, &header) // Add wrote it.
 	read := &Read{Ordinal: header.Ordinal, Origin: header.Origin, Place: header.Place}
-	read.pagesBefore = header.PagesBefore
+	read.pagesBefore, read.skipsFirstOf = header.PagesBefore, header.SkipsFirstOf
 	read.Series = make([]uint64, header.Series)
 	seriesSize, _ := binary.Decode(message[size:], binary.LittleEndian, read.Series)
 	request, body := cutSized(message[size+seriesSize:])

@@ -2,7 +2,10 @@ package moves
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+
+	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 )
 
 // A decision is what becomes of one key.
@@ -12,33 +15,30 @@ type decision struct {
 	winner *event
 	// isDoubted is set if the winner is a tombstone that holds only if none of the entry's places still has the key.
 	isDoubted bool
+	// wentByOrder is set if only the order of reading chose between a row and an entry in a list of deletions.
+	wentByOrder bool
 }
 
 // rules say what a source's tombstones mean.
 type rules struct {
-	// withRows holds the iterations that have ever given a row. Any other exists to report what those have lost,
-	// so its tombstones count for every place.
-	withRows map[uint64]bool
-	// placesMissEdits is set if a place need not be read when one of its records changes.
-	placesMissEdits bool
+	// deletionLists holds the iterations whose deletions count for every place.
+	deletionLists map[uint64]bool
 }
 
 // decide takes the rows and tombstones of a key, as compareByPlace sorts them.
 func (r rules) decide(stored entry, events []event) decision {
 	d := decider{rules: r, stored: stored, entry: stored.clone()}
+	for ofPlace := range byPlace(events) {
+		d.noteCorrection(ofPlace)
+	}
 	d.noteLatestEdit(events)
 	if stored.Edit.IsBefore(d.entry.Edit) {
 		for _, place := range slices.Backward(stored.In) {
 			d.entry.outdate(place)
 		}
 	}
-	for len(events) > 0 {
-		count := 1
-		for count < len(events) && events[count].place == events[0].place {
-			count++
-		}
-		d.takePlace(events[:count])
-		events = events[count:]
+	for ofPlace := range byPlace(events) {
+		d.takePlace(ofPlace)
 	}
 	return d.conclude()
 }
@@ -48,7 +48,7 @@ func (r rules) decide(stored entry, events []event) decision {
 func (r rules) decideDoubted(doubted entry, tombstone event, found []event) decision {
 	d := r.decide(entry{Edit: doubted.Edit, Left: doubted.Left}, found)
 	winner := tombstone
-	winner.kind = tombstoneKind
+	winner.kind = deletedKind
 	if d.winner != nil && d.winner.kind == rowKind {
 		winner.kind, winner.row = rowKind, d.winner.row
 	}
@@ -61,8 +61,24 @@ type decider struct {
 	// These were read last of their kind, among the events that are their places' last. A deletion is a tombstone
 	// that counts for every place.
 	row, tombstone, deletion *event
-	// othersMayBeStale is set if a tombstone suggests that the entry's places have lost the key without saying so.
-	othersMayBeStale bool
+	// hasNews is set if a tombstone tells what was not known: the record may be gone from the other places too.
+	hasNews bool
+}
+
+// noteCorrection takes the events of one place. If that has the key, it may set its edit back, as a date can be.
+func (d *decider) noteCorrection(events []event) {
+	if !d.stored.isIn(events[0].place.ID) {
+		return
+	}
+	var latest watermark.Edit
+	for _, e := range events {
+		if e.edit.IsKnown && !e.edit.IsBefore(latest) {
+			latest = e.edit
+		}
+	}
+	if latest.IsBefore(d.entry.Edit) {
+		d.entry.Edit = latest
+	}
 }
 
 // noteLatestEdit goes by the rows alone.
@@ -92,43 +108,37 @@ func (d *decider) takePlace(events []event) {
 		return
 	}
 	// A tombstone that is plainly later than every row, from where the key has never been, is no half of a move.
-	isLaterElsewhere := !hadKey && !d.stored.hasLeft(place.ID) && d.entry.Edit.IsWellBefore(last.edit)
+	hadLeft, isWellAfterRows := d.stored.hasLeft(place.ID), d.entry.Edit.IsWellBefore(last.edit)
+	isLaterElsewhere := isWellAfterRows && !hadKey && !hadLeft
+	isListed := last.kind == deletedKind && d.rules.deletionLists[place.Iteration]
 	switch {
 	case last.kind == rowKind:
 		d.entry.enter(place.ID)
 		d.row = readLast(d.row, last)
-	case !d.rules.withRows[place.Iteration] || isLaterElsewhere:
+	case isListed || isLaterElsewhere:
 		d.deletion = readLast(d.deletion, last)
 	default:
-		d.takeTombstone(last, hadKey)
+		isRepeat := d.stored.hasDeparture(departureOf(*last))
+		d.hasNews = d.hasNews || !hadLeft || (isWellAfterRows && !isRepeat)
+		d.entry.leave(departureOf(*last))
+		d.tombstone = readLast(d.tombstone, last)
 	}
-}
-
-func (d *decider) takeTombstone(tombstone *event, hadKey bool) {
-	d.tombstone = readLast(d.tombstone, tombstone)
-	isRepeat := d.stored.hasDeparture(departureOf(*tombstone))
-	// If the place was not known to have the key, the record has either passed through it, or come there from the
-	// others with no word from them.
-	if !isRepeat && (!hadKey || d.rules.placesMissEdits) {
-		d.othersMayBeStale = true
-	}
-	d.entry.leave(departureOf(*tombstone))
 }
 
 func (d *decider) conclude() decision {
+	isClose := d.deletion != nil && d.row != nil && !d.row.edit.IsWellBefore(d.deletion.edit)
 	switch {
-	case d.deletion != nil && (d.row == nil || follows(*d.deletion, *d.row)):
+	case d.deletion != nil && (!isClose || readLast(d.row, d.deletion) == d.deletion):
 		d.entry.In = nil
 		if d.entry.Edit.IsBefore(d.deletion.edit) {
 			d.entry.Edit = d.deletion.edit
 		}
-		return decision{entry: d.entry, winner: d.deletion}
+		return decision{entry: d.entry, winner: d.deletion, wentByOrder: isClose}
 	case d.row != nil:
-		d.entry.RowFrom = d.row.place.ID
-		return decision{entry: d.entry, winner: d.row}
+		return decision{entry: d.entry, winner: d.row, wentByOrder: isClose}
 	case len(d.entry.In) == 0:
 		return decision{entry: d.entry, winner: d.tombstone}
-	case d.tombstone != nil && (d.othersMayBeStale || !d.entry.isIn(d.entry.RowFrom)):
+	case d.hasNews:
 		return decision{entry: d.entry, winner: d.tombstone, isDoubted: true}
 	}
 	return decision{entry: d.entry}
@@ -142,12 +152,23 @@ func readLast(a, b *event) *event {
 	return b
 }
 
-// follows reports whether one event is later than another that it is not outdated by.
-func follows(e, other event) bool {
-	return other.edit.IsBefore(e.edit) || e.at.Compare(other.at) > 0
-}
-
 // compareByPlace puts the events of each place together, in the order of reading.
 func compareByPlace(a, b event) int {
 	return cmp.Or(cmp.Compare(a.place.ID, b.place.ID), a.at.Compare(b.at))
+}
+
+// byPlace yields the events of one place at a time.
+func byPlace(sorted []event) iter.Seq[[]event] {
+	return func(yield func([]event) bool) {
+		start := 0
+		for end := 1; end <= len(sorted); end++ {
+			if end < len(sorted) && sorted[end].place == sorted[start].place {
+				continue
+			}
+			if !yield(sorted[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
 }

@@ -54,7 +54,7 @@ func (w *world) change() {
 	}
 	w.version++
 	if w.in != 0 && w.in != to {
-		w.publish(tombstoneKind, w.in)
+		w.publish(deletedKind, w.in)
 	}
 	if to != 0 {
 		w.publish(rowKind, to)
@@ -77,7 +77,7 @@ func (w *world) run(isQuiet bool) {
 		}
 	}
 	slices.SortFunc(events, compareByPlace)
-	r := rules{withRows: map[uint64]bool{0: true}}
+	var r rules
 	d := r.decide(decodeEntry(w.entry.encode()), events)
 	if d.isDoubted {
 		w.secondReads++
@@ -136,7 +136,7 @@ func FuzzEvent(f *testing.F) {
 	f.Add(uint64(7), int64(-1), uint32(999), true, []byte("row"))
 	f.Fuzz(func(t *testing.T, place uint64, whole int64, small uint32, isKnown bool, row []byte) {
 		want := event{
-			kind: tombstoneKind, row: append([]byte{}, row...),
+			kind: deletedKind, row: append([]byte{}, row...),
 			place:  extract.Place{Iteration: place + 2, ID: place},
 			edit:   watermark.Edit{IsKnown: isKnown, Whole: whole, Nanos: int(small)},
 			at:     record.Position{Read: place + 1, Row: uint64(whole)},

@@ -13,9 +13,8 @@ import (
 type entry struct {
 	// Edit is the latest that is known of the record. A row or tombstone from before it is outdated.
 	Edit watermark.Edit `json:"edit,omitzero"`
-	// In holds the places that have the key, and RowFrom is the one that gave the stored row.
-	In      []uint64 `json:"in,omitempty"`
-	RowFrom uint64   `json:"row_from,omitempty"`
+	// In holds the places that have the key.
+	In []uint64 `json:"in,omitempty"`
 	// Left holds the last tombstone of each place that has lost the key, since it may be sent again.
 	Left []departure `json:"left,omitempty"`
 }
@@ -78,12 +77,11 @@ func (e *entry) findDeparture(place uint64) (index int, found bool) {
 }
 
 func (e *entry) clone() entry {
-	return entry{Edit: e.Edit, In: slices.Clone(e.In), RowFrom: e.RowFrom, Left: slices.Clone(e.Left)}
+	return entry{Edit: e.Edit, In: slices.Clone(e.In), Left: slices.Clone(e.Left)}
 }
 
 func (e *entry) equal(other entry) bool {
-	return e.Edit == other.Edit && e.RowFrom == other.RowFrom &&
-		slices.Equal(e.In, other.In) && slices.Equal(e.Left, other.Left)
+	return e.Edit == other.Edit && slices.Equal(e.In, other.In) && slices.Equal(e.Left, other.Left)
 }
 
 func (e *entry) encode() []byte {

@@ -12,7 +12,9 @@ import (
 // The first byte of each value in a key's group says what it is.
 const (
 	rowKind byte = iota
-	tombstoneKind
+	// deletedKind and droppedKind are the tombstones, of deleted_when and of a filter.
+	deletedKind
+	droppedKind
 	// rejectedKind is the bare key of a record that does not fit.
 	rejectedKind
 	// entryKind is no event, but the key's entry.

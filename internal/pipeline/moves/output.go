@@ -11,6 +11,8 @@ const flushBytes = 4 << 20
 // Totals describes what a tracker has given the run's sink.
 type Totals struct {
 	Rows int64
+	// ByOrder counts the keys for which only the order of reading chose between a row and a list of deletions.
+	ByOrder int64
 	// Sum is zero unless the rows are hashed.
 	Sum warehouse.Sum
 }

@@ -1,14 +1,11 @@
 package moves
 
 import (
-	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/extract"
-	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/watermark"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/record"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/spill"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/warehouse"
@@ -20,51 +17,51 @@ type heldEvents struct {
 	// byKey goes by the hash of each key.
 	byKey spill.Groups
 	count atomic.Int64
-
-	mu sync.Mutex
-	// withRows holds the iterations that gave a row.
-	withRows map[uint64]bool
-}
-
-func (h *heldEvents) noteRowIn(iteration uint64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.withRows[iteration] = true
 }
 
 // sink is a convert.PlaceSink that holds one worker's rows and bare keys back.
 type sink struct {
 	convert.Discard
-	held *heldEvents
+	held       *heldEvents
+	iterations *iterations
 	// rowKey indexes the key's columns in a row, and bareKey in a bare key.
 	rowKey, bareKey []int
 
-	// next describes the record at hand, and lastWithRow is the iteration of the last row.
-	next        event
-	lastWithRow uint64
-	entries     spill.Entries
-	count       int64
+	// next is the record at hand.
+	next      event
+	isDeleted bool
+	// noted is what iterations has been told of the iteration of the last record.
+	noted   given
+	entries spill.Entries
+	count   int64
 	// key and value are scratch space.
 	key, value []byte
 }
 
-func newSink(plan warehouse.Plan, held *heldEvents) *sink {
-	s := &sink{Discard: convert.NewDiscard(plan), held: held, rowKey: plan.Key}
+func newSink(plan warehouse.Plan, held *heldEvents, all *iterations) *sink {
+	s := &sink{Discard: convert.NewDiscard(plan), held: held, iterations: all, rowKey: plan.Key}
 	for i := range plan.Key {
 		s.bareKey = append(s.bareKey, i)
 	}
 	return s
 }
 
-func (s *sink) Describe(place extract.Place, edit watermark.Edit) {
-	s.next.place, s.next.edit = place, edit
+func (s *sink) Describe(d convert.Description) {
+	if d.Place.Iteration != s.next.place.Iteration {
+		s.noted = 0
+	}
+	s.next.place, s.next.edit, s.isDeleted = d.Place, d.Edit, d.IsDeleted
+}
+
+func (s *sink) note(kind given) {
+	if s.noted&kind == 0 {
+		s.noted |= kind
+		s.iterations.note(s.next.place.Iteration, kind)
+	}
 }
 
 func (s *sink) Added(_ warehouse.RowHash, at record.Position, origin chclient.Origin) {
-	if iteration := s.next.place.Iteration; iteration != s.lastWithRow {
-		s.lastWithRow = iteration
-		s.held.noteRowIn(iteration)
-	}
+	s.note(gaveRows)
 	rows, _ := s.Blocks()
 	s.next.kind, s.next.at, s.next.origin = rowKind, at, origin
 	s.next.row = rows.AppendWholeRow(s.next.row[:0], 0)
@@ -74,8 +71,12 @@ func (s *sink) Added(_ warehouse.RowHash, at record.Position, origin chclient.Or
 func (s *sink) AddedBareKey(at record.Position, origin chclient.Origin) {
 	s.next.kind, s.next.at, s.next.origin = rejectedKind, at, origin
 	s.next.row = s.BareKeys().AppendWholeRow(s.next.row[:0], 0)
-	if isTombstone := s.next.row[len(s.next.row)-1] != 0; isTombstone {
-		s.next.kind = tombstoneKind
+	switch isTombstone := s.next.row[len(s.next.row)-1] != 0; {
+	case s.isDeleted:
+		s.next.kind = deletedKind
+		s.note(gaveDeletions)
+	case isTombstone:
+		s.next.kind = droppedKind
 	}
 	s.hold(s.BareKeys(), s.bareKey)
 }

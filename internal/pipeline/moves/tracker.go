@@ -1,10 +1,9 @@
 package moves
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/pipeline/convert"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/spill"
@@ -21,16 +20,15 @@ type Options struct {
 	Stored warehouse.KeyEntries
 	// ReadsEverything is set if each run reads all that every place has. It then needs no entries.
 	ReadsEverything bool
-	// PlacesMissEdits is set if a place need not be read when one of its records changes.
-	PlacesMissEdits bool
-	// ReadAgain reads some places from initial into sinks.
+	// ReadAgain reads some places from initial into sinks. It is nil if that would not give their records.
 	ReadAgain func(ctx context.Context, places map[uint64]bool, newSink func(context.Context) convert.Sink) error
 }
 
 // Tracker stands between a run's converters and its sinks.
 type Tracker struct {
-	options Options
-	rules   rules
+	options    Options
+	rules      rules
+	iterations iterations
 	// read holds the run's events. doubted holds the keys that a second read must settle, and then its events.
 	read, doubted heldEvents
 	// doubtedPlaces holds the places that may still have one of those keys.
@@ -42,16 +40,9 @@ type Tracker struct {
 	batch spill.Entries
 }
 
-// withRowsKey has an entry that holds the iterations which have ever given a row.
-var withRowsKey warehouse.KeyHash
-
 // NewTracker returns a tracker, which must be closed.
 func NewTracker(options Options) *Tracker {
-	t := &Tracker{options: options, doubtedPlaces: map[uint64]bool{}}
-	withRows := map[uint64]bool{}
-	t.read.withRows, t.doubted.withRows = withRows, withRows
-	t.rules = rules{withRows: withRows, placesMissEdits: options.PlacesMissEdits}
-	return t
+	return &Tracker{options: options, doubtedPlaces: map[uint64]bool{}}
 }
 
 // Close frees the tracker's memory and files. It may be called on nil.
@@ -64,14 +55,16 @@ func (t *Tracker) Close() {
 }
 
 // NewSink returns a sink for one converter.
-func (t *Tracker) NewSink(context.Context) convert.Sink { return newSink(t.options.Plan, &t.read) }
+func (t *Tracker) NewSink(context.Context) convert.Sink {
+	return newSink(t.options.Plan, &t.read, &t.iterations)
+}
 
 // Finish passes on what holds of the rows and tombstones, once the converters are done.
 func (t *Tracker) Finish(ctx context.Context) (Totals, error) {
 	if t.read.count.Load() == 0 {
 		return Totals{}, nil
 	}
-	if err := t.updateWithRows(ctx); err != nil {
+	if err := t.learnRules(ctx); err != nil {
 		return Totals{}, err
 	}
 	if err := t.addStored(ctx); err != nil {
@@ -81,7 +74,7 @@ func (t *Tracker) Finish(ctx context.Context) (Totals, error) {
 	if err := t.passOn(ctx, &t.read, t.decideKey, &totals); err != nil || len(t.doubtedPlaces) == 0 {
 		return totals, err
 	}
-	newSink := func(context.Context) convert.Sink { return newSink(t.options.Plan, &t.doubted) }
+	newSink := func(context.Context) convert.Sink { return newSink(t.options.Plan, &t.doubted, &t.iterations) }
 	if err := t.options.ReadAgain(ctx, t.doubtedPlaces, newSink); err != nil {
 		return totals, err
 	}
@@ -101,20 +94,27 @@ func (t *Tracker) Changes() warehouse.EachEntry {
 	}
 }
 
-// updateWithRows merges the iterations that gave rows in this run with those that did in earlier ones.
-func (t *Tracker) updateWithRows(ctx context.Context) error {
-	var stored entry
-	err := t.options.Stored.Each(ctx, []warehouse.KeyHash{withRowsKey}, func(_ warehouse.KeyHash, value []byte) error {
-		stored = decodeEntry(value)
+// HasReadAgain reports whether some place was read from initial. The next run must do so too, unless this one is
+// committed. It may be called on nil.
+func (t *Tracker) HasReadAgain() bool { return t != nil && len(t.doubtedPlaces) > 0 }
+
+// learnRules goes by what the iterations have given in this run and in the earlier ones.
+func (t *Tracker) learnRules(ctx context.Context) error {
+	var stored []byte
+	keys := []warehouse.KeyHash{iterationsKey}
+	err := t.options.Stored.Each(ctx, keys, func(_ warehouse.KeyHash, value []byte) error {
+		stored = bytes.Clone(value)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	for _, iteration := range stored.In {
-		t.read.withRows[iteration] = true
+	t.iterations.merge(stored)
+	t.rules = rules{deletionLists: t.iterations.deletionLists()}
+	if next := t.iterations.encode(); !bytes.Equal(next, stored) {
+		return t.change(iterationsKey[:], next)
 	}
-	return t.change(withRowsKey[:], stored, entry{In: slices.Sorted(maps.Keys(t.read.withRows))})
+	return nil
 }
 
 // maxListedKeys bounds the keys that one query names. Past it, reading all the entries is as quick.
@@ -145,12 +145,13 @@ func (t *Tracker) add(to *spill.Groups, key, value []byte) error {
 	return to.Add(&t.batch)
 }
 
-func (t *Tracker) change(key []byte, stored, next entry) error {
-	if t.options.ReadsEverything || next.equal(stored) {
+// change gives a key a new entry.
+func (t *Tracker) change(key, encoded []byte) error {
+	if t.options.ReadsEverything {
 		return nil
 	}
 	t.hasChanges = true
-	return t.add(&t.changed, key, next.encode())
+	return t.add(&t.changed, key, encoded)
 }
 
 // passOn gives each key that has events to settle, with a new sink of the run.
@@ -190,10 +191,13 @@ func (t *Tracker) decideKey(g *group, out *output) error {
 		}
 	}
 	d := t.rules.decide(g.entry, g.events)
-	if d.isDoubted {
+	if d.isDoubted && t.options.ReadAgain != nil {
 		return t.doubt(g.key, d)
 	}
-	if d.winner != nil {
+	if d.wentByOrder {
+		out.totals.ByOrder++
+	}
+	if d.winner != nil && !d.isDoubted {
 		if err := out.add(*d.winner); err != nil {
 			return err
 		}
@@ -202,7 +206,10 @@ func (t *Tracker) decideKey(g *group, out *output) error {
 		// A filter may drop most records, and nothing is known of them that a later run could use.
 		return nil
 	}
-	return t.change(g.key, g.entry, d.entry)
+	if d.entry.equal(g.entry) {
+		return nil
+	}
+	return t.change(g.key, d.entry.encode())
 }
 
 // doubt leaves a key to the second read, which alone says which places have it.
@@ -227,6 +234,5 @@ func (t *Tracker) settleKey(g *group, out *output) error {
 	if err := out.add(*d.winner); err != nil {
 		return err
 	}
-	t.hasChanges = true
-	return t.add(&t.changed, g.key, d.entry.encode())
+	return t.change(g.key, d.entry.encode())
 }

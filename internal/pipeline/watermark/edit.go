@@ -18,10 +18,11 @@ func (e Edit) IsBefore(other Edit) bool {
 	return Point{whole: e.Whole, nanos: e.Nanos}.Compare(Point{whole: other.Whole, nanos: other.Nanos}) < 0
 }
 
-// IsWellBefore is IsBefore by at least a second, or for a number by at least 1.
+// IsWellBefore is IsBefore by more than two halves of one change would differ: the margin, or for a number as much as
+// the margin has seconds.
 func (e Edit) IsWellBefore(other Edit) bool {
-	other.Whole--
-	return e.IsBefore(other) || (e.IsKnown && e == other)
+	other.Whole -= int64(margin / time.Second)
+	return e.IsBefore(other)
 }
 
 // EditOf reads a record's JSON value. A time in the future is not known, so that the source can correct it. Nor is

@@ -7,8 +7,8 @@ import (
 )
 
 // An inclusive window ends one unit before the next starts, say at 23:59:59. If the source's times are finer than that
-// unit, a record at 23:59:59.5 is in neither. Such a source gets windows that end where the next starts. Others do not,
-// since a report would give its next period twice.
+// unit, a record at 23:59:59.5 is in neither. Such a source gets windows that start where the last one ended, one unit
+// earlier each time, so that none is longer than it was. Others do not, since a report would give a period twice.
 
 // gapBetweenWindows returns how long before the next window an inclusive one ends. It is 0 if that leaves no records
 // out: an hour or a date stands for all of itself, and a row that shows its request has no time of its own.
@@ -28,7 +28,15 @@ func (s *Set) gapBetweenWindows() time.Duration {
 func (s *Set) LeavesGaps() bool { return s != nil && s.gap > 0 && !s.Overlaps() }
 
 // Overlaps reports whether inclusive windows end where the next starts. It may be called on nil.
-func (s *Set) Overlaps() bool { return s != nil && s.overlaps.Load() }
+func (s *Set) Overlaps() bool { return s != nil && s.gap > 0 && s.overlaps.Load() }
+
+// windowShortening is how much less than a step each window spans.
+func (s *Set) windowShortening() time.Duration {
+	if !s.Overlaps() || s.scale.Window <= s.gap {
+		return 0
+	}
+	return s.gap
+}
 
 // CloseGapsFor makes the windows overlap from now on if a record's time is finer than their ends, and reports whether
 // it is.

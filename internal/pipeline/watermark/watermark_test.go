@@ -167,3 +167,24 @@ func TestOnlyTheEntriesThatChangedAreWritten(t *testing.T) {
 		t.Errorf("wrote %v, kept %d, and the least is %q", written, unchanged, update.Least)
 	}
 }
+
+func FuzzAValueIsStoredAsItWasRead(f *testing.F) {
+	for _, seed := range []string{"2024-04-01T10:00:00.5+02:00", "2024-04-01", "1712000000", "-1.50e3", ""} {
+		f.Add(seed, true)
+		f.Add(seed, false)
+	}
+	f.Fuzz(func(t *testing.T, text string, isTime bool) {
+		settings, columnType := config.Incremental{Initial: "0"}, "Float64"
+		if isTime {
+			settings.Initial, columnType = "2024-01-01T00:00:00Z", "DateTime64(9)"
+		}
+		scale := newTestSet(t, settings, columnType).scale
+		read, err := scale.parse([]byte(text))
+		if err != nil {
+			return
+		}
+		if stored, ok := scale.fromValue(scale.value(read)); ok && stored.Compare(read) != 0 {
+			t.Errorf("%q is stored as %q, which reads back as %q", text, scale.value(read), scale.value(stored))
+		}
+	})
+}

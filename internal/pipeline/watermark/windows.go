@@ -62,6 +62,8 @@ type Windows struct {
 	series *Series
 	scale  *scale
 	origin time.Time
+	// shortening is taken off each step.
+	shortening time.Duration
 	// from starts the next window, and line numbers the last line of the grid that is not after it.
 	from Point
 	line int
@@ -72,7 +74,7 @@ type Windows struct {
 // so that a window which is read again has the same bounds.
 func (s *Series) Windows() *Windows {
 	set := s.set
-	w := &Windows{series: s, scale: set.scale, from: set.asBound(s.Start())}
+	w := &Windows{series: s, scale: set.scale, from: set.asBound(s.Start()), shortening: set.windowShortening()}
 	w.origin = w.from.time()
 	calendar := set.scale.StepDays > 0 || set.scale.StepMonths > 0
 	if calendar || set.options.FromRequest {
@@ -107,10 +109,14 @@ func (s *Series) RecentWindows(sourceStart time.Time) *Windows {
 		return windows
 	}
 	from := s.set.scale.floor(sourceStart.Add(-margin), windows.from.text)
-	return &Windows{series: s, scale: s.set.scale, origin: from.time(), from: from}
+	return &Windows{series: s, scale: s.set.scale, origin: from.time(), from: from, shortening: windows.shortening}
 }
 
 func (w *Windows) timeOf(line int) time.Time {
+	return w.afterSteps(line).Add(-time.Duration(line) * w.shortening)
+}
+
+func (w *Windows) afterSteps(line int) time.Time {
 	origin := w.origin.In(w.scale.RequestClock.Zone)
 	switch {
 	case w.scale.StepDays > 0:
@@ -126,7 +132,7 @@ func (w *Windows) timeOf(line int) time.Time {
 }
 
 func (w *Windows) lineAtOrBefore(t time.Time) int {
-	line := int(t.Sub(w.origin) / w.scale.Window)
+	line := int(t.Sub(w.origin) / (w.scale.Window - w.shortening))
 	for w.timeOf(line).After(t) {
 		line--
 	}
