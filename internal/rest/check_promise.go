@@ -37,7 +37,8 @@ func explainsItself(s *step, numbered bool) bool {
 	}
 	hints := s.page.Hints()
 	endsAsCounted := s.stop == paging.StopTotal && s.page.HasDocument()
-	leadsOn := s.stop == "" && (s.page.HasDocument() || !numbered)
+	hasOwnPaging := s.page.HasDocument() || !numbered
+	leadsOn := s.stop == "" && hasOwnPaging
 	isLastCounted := hints.TotalPages.Found() && hints.TotalPages.Number <= int64(s.page.Number)
 	return leadsOn || endsAsCounted || isLastCounted || saysLast(hints)
 }
@@ -48,17 +49,20 @@ func (r *reader) promiseBefore(s *step) (promise, fix string) {
 	h, page := &r.history, s.page
 	states := func(hint detect.Hint) string { return fmt.Sprintf("has %q as %s", hint.Path, hint.Text) }
 	total := h.lastHints.TotalRecords
-	hasAllRecords := s.before.IsComplete() || total.Found() && total.Number == s.before.Sent
+	meetsNamedTotal := s.before.IsComplete() && !s.before.TotalIsExceeded()
+	meetsStatedTotal := total.Found() && total.Number == s.before.Sent
 	switch {
+	case meetsNamedTotal:
+		return "", ""
 	case h.lastMore.Found():
 		return states(h.lastMore), acceptEnd(page)
-	case hasAllRecords, h.lastHints.Done.Found():
+	case s.before.IsComplete(), meetsStatedTotal, h.lastHints.Done.Found():
 		return "", ""
 	case s.before.PromisesMore() && !s.before.OnlyRecordsAreCounted():
 		return fmt.Sprintf("counts %d pages", s.before.TotalPages), "If that is approximate, set total_is_estimate"
 	case h.lastPageCount.Found():
 		return states(h.lastPageCount), acceptEnd(page)
-	case r.stated.exceeds(s.before.Sent) && !r.wasShort(s.before.LastSize):
+	case r.stated.isFarAhead(&s.before) && r.wasFull(s.before.LastSize):
 		return states(r.stated.total), "If that total is approximate, or counts something else, set " +
 			acceptTotal(r.stated.total)
 	case !page.IsPlainlyEmpty() && !page.SaysNoMore() && r.linkWasPromise(s):
@@ -83,6 +87,17 @@ func (r *reader) wasShort(size int64) bool {
 		return known.isShort(size)
 	}
 	return size == 0 || size < cmp.Or(r.history.lastHints.Limit.Number, r.requestedSize())
+}
+
+// wasFull reports whether a page of this size is known to have had no room for more.
+func (r *reader) wasFull(size int64) bool {
+	// Where a page is one record, every page is full.
+	if size < 2 {
+		return false
+	}
+	// Other pages come first, since a limit in a response may only repeat the size of its own page.
+	usualSize := cmp.Or(r.source.learned.largestFollowed.Load(), r.history.lastHints.Limit.Number)
+	return size == usualSize || size == r.requestedSize()
 }
 
 // nextLinkOf returns the link or cursor that a page calls its next, whether or not the pagination follows it.

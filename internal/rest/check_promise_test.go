@@ -31,7 +31,7 @@ func TestNoContentAfterAPromiseOfMore(t *testing.T) {
 		{name: "by what remains", paging: plain, answers: after(`"remaining":3`), fails: "remaining"},
 		{name: "by a count of pages", paging: plain, answers: after(`"total_pages":2`), fails: "total_pages"},
 		{name: "by one that the dataset names", paging: fromPageOne(config.Pagination{TotalPagesPath: "n"}), answers: after(`"n":2`), fails: "counts 2 pages"},
-		{name: "by a total", paging: plain, answers: after(`"total":3`), fails: `"total" as 3.*total_is_estimate`},
+		{name: "by a total", paging: plain, answers: after(`"total":3,"per_page":2`), fails: `"total" as 3.*total_is_estimate`},
 		{name: "an empty body", dataset: lines, paging: plain, answers: blank, fails: `X-Has-More.*"@this"`},
 		{
 			name: "unless that is how the pages end", dataset: lines, answers: blank, ids: "1",
@@ -41,6 +41,24 @@ func TestNoContentAfterAPromiseOfMore(t *testing.T) {
 		{name: "a cursor may lead to an empty page", paging: byCursor(), answers: cursor(`"next":"a"`), ids: "1"},
 		{name: "a count of pages may be one too many", paging: plain, answers: after(`"total_pages":2,"total":2`), ids: "1 2"},
 		{name: "nothing was promised", paging: plain, answers: after(""), ids: "1 2"},
+	})
+}
+
+func TestWhenATotalPromisesAPage(t *testing.T) {
+	plain, named := fromPageOne(config.Pagination{}), fromPageOne(config.Pagination{TotalRecordsPath: "total"})
+	ending := func(pages ...string) []answer { return endingWith(answer{status: 204}, pagesOf(pages...)...) }
+	full := func(envelope string) []answer { return ending(items(envelope, 1, 2), items(envelope, 3, 4)) }
+	const total = `"total":4999`
+	play(t, []scenario{
+		{name: "after a page as large as the others", paging: plain, answers: full(total), fails: `"total" as 4999`},
+		{name: "or as page_size", paging: fromPageOne(config.Pagination{PageSize: 2}), answers: ending(items(total, 1, 2)), fails: `"total" as 4999`},
+		{name: "not after a page that only may be full", paging: plain, answers: ending(items(total, 1, 2)), ids: "1 2"},
+		{name: "or that repeats its own size", paging: plain, answers: ending(items(total, 1, 2, 3), items(total+`,"page_size":2`, 4, 5)), ids: "1 2 3 4 5"},
+		{name: "or is a single record", paging: plain, answers: ending(items(total, 1), items(total, 2)), ids: "1 2"},
+		{name: "not if it is a little off", paging: plain, answers: ending(hundreds(`"total":201`, 0, 1), hundreds(`"total":201`, 1, 2)), ids: idsFrom(0, 200)},
+		{name: "or another count is met", paging: plain, answers: full(total + `,"total_count":4`), ids: "1 2 3 4"},
+		{name: "a named total that is met outweighs a flag", paging: named, answers: full(`"total":4,"has_more":true`), ids: "1 2 3 4"},
+		{name: "one that is exceeded does not", paging: named, answers: full(`"total":3,"has_more":true`), fails: "has_more"},
 	})
 }
 

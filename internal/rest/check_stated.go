@@ -3,6 +3,7 @@ package rest
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/config"
 	"github.com/pagehouse/terraform-provider-pagehouse/internal/rest/detect"
@@ -25,11 +26,18 @@ type statedTotal struct {
 	total detect.Hint
 	// isUnrelated is set once the total is known not to count the records of this read.
 	isUnrelated bool
-	// lastWasFull is set if the latest page with records had no room for more.
-	lastWasFull bool
+	// counts holds all the counts of the latest page that had records and a total.
+	counts []int64
 }
 
-func (t statedTotal) exceeds(records int64) bool { return !t.isUnrelated && t.total.Number > records }
+// isFarAhead reports whether a read is well short of the total, and no other count accounts for its records.
+func (t statedTotal) isFarAhead(read *paging.Progress) bool {
+	missing := t.total.Number - read.Sent
+	if t.isUnrelated || missing <= 0 || slices.Contains(t.counts, read.Sent) {
+		return false
+	}
+	return missing >= read.LargestSize || missing*wellShort >= t.total.Number
+}
 
 // noteStatedTotal takes in a page that was accepted.
 func (r *reader) noteStatedTotal(s *step) {
@@ -37,24 +45,25 @@ func (r *reader) noteStatedTotal(s *step) {
 	if r.rule.TotalRecordsPath != "" || r.rule.TotalIsEstimate || r.rule.Type == config.None || t.isUnrelated {
 		return
 	}
-	hints, size := page.Hints(), int64(page.Sent())
+	hints := page.Hints()
 	total := hints.TotalRecords
 	// Some APIs count on the first page only, and send nothing or 0 on the others.
-	if total.Number > 0 && (!t.total.Found() || total.Number < t.total.Number) {
+	hasTotal := total.Number > 0
+	isSmallest := !t.total.Found() || total.Number < t.total.Number
+	if hasTotal && isSmallest {
 		t.total = total
 	}
 	if !t.total.Found() {
 		return
 	}
-	t.isUnrelated = endsByChoice(s) || size > 0 && (r.isObjectAtRoot(page) || r.skipsRecords(s))
-	if size == 0 {
+	t.isUnrelated = endsByChoice(s)
+	if page.Sent() == 0 {
 		return
 	}
-	requested := r.requestedSize()
-	isSizeOfOthers := size == max(s.before.LargestSize, r.source.learned.largestFollowed.Load())
-	t.lastWasFull = isSizeOfOthers || size == requested || size == hints.Limit.Number
-	// A count may only repeat the size that was asked for.
-	t.isUnrelated = t.isUnrelated || total.Number == requested && detect.MayBePageSize(total)
+	t.isUnrelated = t.isUnrelated || r.isObjectAtRoot(page) || r.skipsRecords(s)
+	if hasTotal {
+		t.counts = hints.Counts
+	}
 }
 
 // endsByChoice reports whether a read ends where the user wants it to, and not where the API has no more.
@@ -75,33 +84,30 @@ func (r *reader) skipsRecords(s *step) bool {
 		skipsPages := rule.Type == config.PageNumber && rule.Step != nil && *rule.Step > 1
 		return rule.FirstNumber() > 1 || skipsPages
 	}
-	return rule.Start != nil && *rule.Start != "" || s.page.Number == 1 && r.asksForLaterPage(s.page)
+	hasStart := rule.Start != nil && *rule.Start != ""
+	beginsLater := s.page.Number == 1 && r.asksForLaterPage(s.page)
+	return hasStart || beginsLater
 }
 
 // asksForLaterPage reports whether the request of a first page says that others come before it.
 func (r *reader) asksForLaterPage(page *response.Page) bool {
 	count, counts := r.rule.CountIn(request.Position{Link: page.Response.RequestURL.String()})
-	return page.Hints().NotFirst.Found() || counts && !count.MayBeFirst()
+	hasLaterCount := counts && !count.MayBeFirst()
+	return hasLaterCount || page.Hints().NotFirst.Found()
 }
 
-// checkStatedTotal refuses a read that ends well short of a stated total, and just where an API would cut it.
-// A source that is merely smaller than its total seldom ends on a full page or at a round number.
+// checkStatedTotal refuses a read that ends at a typical limit on results, well short of a stated total.
+// A full last page is no such sign, since any source ends on one now and then.
 func checkStatedTotal(_ context.Context, r *reader, _ *step) error {
-	t, sent := r.stated, r.progress.Sent
-	// Where a page is one record, every page is full.
-	if !t.exceeds(sent) || r.stop == paging.StopMaxPages || r.progress.LargestSize < 2 {
-		return nil
-	}
-	missing := t.total.Number - sent
-	isWellShort := missing >= r.progress.LargestSize || missing*wellShort >= t.total.Number
-	isCut := t.lastWasFull || sent%roundCeiling == 0
-	if !isWellShort || !isCut {
+	sent, total := r.progress.Sent, r.stated.total
+	isAtCeiling := sent > 0 && sent%roundCeiling == 0
+	if !isAtCeiling || r.stop == paging.StopMaxPages || !r.stated.isFarAhead(&r.progress) {
 		return nil
 	}
 	return fmt.Errorf("the API reports more records than it returned: %s was the last page. %q says %d and %d were "+
-		"read, which ends on a full page or at a round number.\nIf the API caps its results, narrow the request with "+
+		"read, which looks like a limit on results.\nIf the API caps its results, narrow the request with "+
 		"iterations or windows. If that total is approximate, or counts something else, set %s",
-		r.lastRequest(), t.total.Path, t.total.Number, sent, acceptTotal(t.total))
+		r.lastRequest(), total.Path, total.Number, sent, acceptTotal(total))
 }
 
 // acceptTotal names the settings that keep a stated total from failing a read.

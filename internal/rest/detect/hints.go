@@ -47,6 +47,8 @@ type Hints struct {
 	Page, Offset, Limit      Hint
 	// TotalIsFloor says that there are at least as many records as the total, and perhaps more.
 	TotalIsFloor Hint
+	// Counts holds every number that is named like a count, the total among them.
+	Counts []int64
 }
 
 // Surroundings are what a response holds besides its records.
@@ -193,6 +195,9 @@ func (s *hintSearch) note(hint Hint, parent string, value gjson.Result) {
 	hint.Text = jsonvalue.Text(value)
 	number, isNumber := jsonvalue.WholeNumber(value)
 	hint.Number = number
+	if isNumber && means(name, anyCount) {
+		s.found.Counts = append(s.found.Counts, number)
+	}
 	f := field{name: name, parent: parent, value: value, hint: hint, isNumber: isNumber}
 	kind := s.found.kindOf(f)
 	if kind == nil || strings.EqualFold(hint.Path, s.in.TokenPath) {

@@ -21,7 +21,7 @@ func (h Hints) MoreData(read ReadSoFar) Hint {
 	// Being on the last of the pages outweighs a link or cursor that is always sent. A total of
 	// records may count only this page, so it outweighs nothing that is plainly called next.
 	onLastPage := h.TotalPages.Found() && !morePages
-	totalIsMet := h.TotalRecords.Found() && !moreRecords && !MayBePageSize(h.TotalRecords)
+	totalIsMet := h.TotalRecords.Found() && !moreRecords && !mayBePageSize(h.TotalRecords)
 	saysComplete := onLastPage || totalIsMet || h.EmptyNext.Found()
 	switch {
 	case h.LinkHeader.Found():
@@ -52,5 +52,5 @@ func leadsTo(page *url.URL, link string) bool {
 	return err == nil && page.ResolveReference(u).RequestURI() == page.RequestURI()
 }
 
-// MayBePageSize reports whether a total has a name that APIs also give to the size of a page.
-func MayBePageSize(total Hint) bool { return naming.Plain(total.Name) == "count" }
+// mayBePageSize reports whether a total has a name that APIs also give to the size of a page.
+func mayBePageSize(total Hint) bool { return naming.Plain(total.Name) == "count" }

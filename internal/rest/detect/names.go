@@ -48,6 +48,7 @@ const (
 	responseInfo
 	pageLimit
 	errorDetail
+	anyCount
 )
 
 // names is the table of all the names that are recognised. A pattern matches a whole name as naming.Plain spells it.
@@ -103,6 +104,8 @@ var names = []struct {
 	// OGC's numberMatched.
 	{totalRecords, whole(`(wp)?total((record|row)?count|records?|results|items|size|elements|entries|hits|rows)?|` +
 		`(odata)?count|recordstotal|nbhits|numfound|numbermatched`)},
+	// Any count that may be that of a query's results: DataTables' recordsFiltered, OGC's numberMatched.
+	{anyCount, whole(`\w*(total|count|filtered|match|found|hits)\w*`)},
 	// Laravel's current_page, Spring Data's number.
 	{pageNumber, whole(`page|currentpage|pagenumber|pageno|pagenum|pageindex|number`)},
 	// Jira's startAt, SCIM's startIndex, Elasticsearch's from.
