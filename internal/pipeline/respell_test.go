@@ -12,6 +12,7 @@ func TestWideningToTextMakesNoVersion(t *testing.T) {
 		"DateTime64(3, 'UTC')":              {`2020-03-01T12:00:00.123456+02:00`, `2020-03-01T00:00:00Z`, `2020-03-01T00:00:01Z`},
 		"Nullable(DateTime('Europe/Oslo'))": {`2020-03-01 12:00:00`, `Sun, 01 Mar 2020 10:00:00 GMT`, `soon`},
 		"Decimal(10, 2)":                    {`1.50`, `1.20`, `1.201`},
+		"Decimal(12, 2)":                    {`1e2`, `1.2E-1`, `1.201E-1`},
 		"Float64":                           {`1.0E-7`, `2.0`, `n/a`},
 	} {
 		t.Run(typeName, func(t *testing.T) {

@@ -47,9 +47,15 @@ func (c Change) OneSpelling(column record.Column) string {
 	case from.IsFloat():
 		value = "toString(toFloat64OrNull(" + text + "))"
 	default:
-		value = withoutTrailingZeros(text)
+		value = withoutTrailingZeros(withoutExponent(text))
 	}
 	return chsql.Cast("ifNull("+value+", "+text+")", column.Type.String())
+}
+
+// withoutExponent writes out a numeral such as 1e2, if it is short enough for 38 digits on either side to hold it.
+func withoutExponent(numeral string) string {
+	const pattern = `'^-?[0-9]{1,18}([.][0-9]{1,18})?[eE][-+]?0?1?[0-9]$'`
+	return fmt.Sprintf("if(match(%[1]s, %[2]s), toString(toDecimal256OrNull(%[1]s, 38)), %[1]s)", numeral, pattern)
 }
 
 func withoutTrailingZeros(numeral string) string {
