@@ -53,7 +53,7 @@ func (p Pipeline) validateHash(v validator, c declaredColumn) {
 		v.at("hash").fail("This is the incremental column, whose greatest value is stored as the watermark. " +
 			"Remove hash, or let incremental name another column.")
 	}
-	path, err := jsonpath.Parse(c.PathText())
+	path, err := p.Dataset.parsePath(c.PathText())
 	names, whole := path.Names()
 	fieldsAreUnknown := err == nil && len(names) == 0 && !whole
 	if fieldsAreUnknown && c.Reads(FromRecord) && p.Infer != nil && len(p.Infer.Exclude) == 0 {
@@ -69,7 +69,7 @@ func (p Pipeline) validateHashesStayHidden(top validator) {
 			continue
 		}
 		for i, c := range p.Columns {
-			holdsValue := c.holdsValueOf(hashed) || p.holdsRecordsOf(c, hashed)
+			holdsValue := p.holdsValueOf(c, hashed) || p.holdsRecordsOf(c, hashed)
 			if c.Hash == "" && holdsValue {
 				top.column(i, c).given(columnSettings...).fail("It would store the plain value that column %q hashes. "+
 					"Let it read only the fields that are wanted, or hash it too.", hashed.Name)
@@ -78,8 +78,8 @@ func (p Pipeline) validateHashesStayHidden(top validator) {
 	}
 }
 
-// holdsValueOf reports whether the column reads what another does, or something around that.
-func (c Column) holdsValueOf(other Column) bool {
+// holdsValueOf reports whether a column reads what another does, or something around that.
+func (p Pipeline) holdsValueOf(c, other Column) bool {
 	origin := cmp.Or(other.From, FromRecord)
 	if !c.Reads(origin) || !other.Reads(origin) {
 		return false
@@ -87,31 +87,58 @@ func (c Column) holdsValueOf(other Column) bool {
 	if origin == FromKey || c.Field() == other.Field() {
 		return true
 	}
-	return origin != FromParameter && encloses(c.PathText(), other.PathText())
+	dataset := p.Dataset
+	if origin == FromParent && p.Explode == "" && len(p.Parents) > 0 {
+		dataset = p.Parents[len(p.Parents)-1].Dataset
+	}
+	return origin != FromParameter && dataset.encloses(c.PathText(), other.PathText())
 }
 
-// holdsRecordsOf reports whether a column reads, from the page or the record that is exploded, the whole list of
-// the records in which another finds its value.
+// holdsRecordsOf reports whether a column reaches, from the page or the record that is exploded, the value that
+// another finds in the records.
 func (p Pipeline) holdsRecordsOf(c, other Column) bool {
-	explodes := p.Explode != ""
-	if explodes && c.Reads(FromParent) {
-		return other.Reads(FromRecord) && encloses(c.PathText(), p.Explode)
+	d, explodes := p.Dataset, p.Explode != ""
+	switch {
+	case explodes && c.Reads(FromParent):
+		return other.Reads(FromRecord) && d.encloses(c.PathText(), p.Explode, other.PathText())
+	case !c.Reads(FromPage):
+		return false
+	case other.Reads(FromKey):
+		return d.encloses(c.PathText(), d.RecordsPath)
+	case explodes && other.Reads(FromRecord):
+		return d.encloses(c.PathText(), d.RecordsPath, p.Explode, other.PathText())
 	}
 	inExploded := explodes && other.Reads(FromParent)
-	inRecords := other.Reads(FromRecord) || other.Reads(FromKey) || inExploded
-	return inRecords && c.Reads(FromPage) && encloses(c.PathText(), p.Dataset.RecordsPath)
+	inRecords := inExploded || other.Reads(FromRecord)
+	return inRecords && d.encloses(c.PathText(), d.RecordsPath, other.PathText())
 }
 
-// encloses reports whether all that the inner path finds lies in what the outer one does.
-func encloses(outerPath, innerPath string) bool {
-	outer, outerErr := jsonpath.Parse(outerPath)
-	inner, innerErr := jsonpath.Parse(innerPath)
-	if outerErr != nil || innerErr != nil {
-		return false
+// encloses reports whether what the outer path finds may hold what the inner one does. The inner path may be given in
+// parts, each of which starts in the records that the part before it finds.
+func (d Dataset) encloses(outerPath string, innerPath ...string) bool {
+	var inner jsonpath.Route
+	for i, text := range innerPath {
+		part, err := d.parsePath(text)
+		switch {
+		case err != nil:
+			return false
+		case i == 0:
+			inner = part.Route()
+		default:
+			inner = inner.Then(part.Route())
+		}
 	}
-	outerNames, whole := outer.Names()
-	innerNames, _ := inner.Names()
-	return whole && len(outerNames) <= len(innerNames) && slices.Equal(outerNames, innerNames[:len(outerNames)])
+	outer, err := d.parsePath(outerPath)
+	return err == nil && outer.Route().Encloses(inner)
+}
+
+// parsePath reads a path into the dataset's responses.
+func (d Dataset) parsePath(text string) (jsonpath.Path, error) {
+	path, err := jsonpath.Parse(text)
+	if d.Format == XML {
+		path = path.ForXML()
+	}
+	return path, err
 }
 
 // validateExpression covers a column's sql. What the expression means is left to ClickHouse.

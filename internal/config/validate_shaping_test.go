@@ -28,6 +28,14 @@ func TestShapingThatCannotWorkIsRefused(t *testing.T) {
 		{add(Column{Name: "raw", Path: "@this", Type: "String"}), "column.2", "plain value"},
 		{add(Column{Name: "copy", Path: "$.user.email", Type: "String"}), "column.2", "plain value"},
 		{add(Column{Name: "page", Path: "@this", From: FromPage, Type: "String"}), "column.2", "plain value"},
+		{add(Column{Name: "first", Path: "0.user", From: FromPage, Type: "String"}), "column.2", "plain value"},
+		{add(Column{Name: "first", Path: "0.id", From: FromPage, Type: "String"}), "", ""},
+		{add(Column{Name: "to", Path: "to.0", Type: "String"}, Column{Name: "h", Path: "to.#.mail", Type: "String", Hash: SHA256}),
+			"column.2", "plain value"},
+		{func(p *Pipeline) {
+			p.Dataset.Format, p.Dataset.RecordsPath = XML, "l.r"
+			add(Column{Name: "own", Path: "user.email._own_text", Type: "String"})(p)
+		}, "column.2", "plain value"},
 		{add(Column{Name: "total", From: FromPage, Type: "String"}), "", ""},
 		{func(p *Pipeline) {
 			p.Explode = "order.lines"

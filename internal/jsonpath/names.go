@@ -25,8 +25,9 @@ func (p Path) Literal() string { return p.literal }
 // whole is set if the path reads all that these names lead to.
 func (p Path) Names() (names []string, whole bool) {
 	for i, s := range p.steps {
-		// In an object, a number is a name like any other.
-		isIndex := s.fromEnd() || (s.isIndex && i > 0)
+		// In an object, a number is a name like any other. No XML name is a number.
+		mayBeName := i == 0 && !p.xml
+		isIndex := s.fromEnd() || (s.isIndex && !mayBeName)
 		isOwnText := p.xml && IsXMLText(s.key) && i > 0
 		if isIndex || isOwnText {
 			return names, false

@@ -79,7 +79,7 @@ func (s *Shape) ExpectPrefixesOf(paths ...Path) {
 	}
 }
 
-// HiddenNames lists the XML elements whose text must not become part of another's. The shape may be nil.
+// HiddenNames lists the paths of the XML elements whose text must not become part of another's. The shape may be nil.
 func (s *Shape) HiddenNames() []string {
 	if s == nil {
 		return nil

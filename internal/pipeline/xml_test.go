@@ -59,3 +59,54 @@ func TestMixedContentShowsNoHiddenField(t *testing.T) {
 	f.expectHidden()
 	f.expect("SELECT text, mail FROM t", "to .|"+hashOf(private))
 }
+
+func TestAHashedElementIsHiddenByAnyPathToIt(t *testing.T) {
+	for name, c := range map[string]struct{ records, explode, from, hashed, text string }{
+		"an index":            {records: "l.r", hashed: "p.0.mail", text: "p.0._text"},
+		"one from the end":    {records: "l.r", hashed: "$.p[-1].mail", text: "p._text"},
+		"each":                {records: "l.r", hashed: "p.#.mail", text: "p._text"},
+		"a filter":            {records: "l.r", hashed: `p.#(_attrs.k=="v").mail`, text: "p._text"},
+		"a modifier":          {records: "l.r", hashed: "@dig:mail", text: "p._text"},
+		"its text":            {records: "l.r", hashed: "p.mail.0._own_text", text: "p._text"},
+		"records by wildcard": {records: "l.*", hashed: "p.mail", text: "p._text"},
+		"an exploded element": {records: "l.r", explode: "p", hashed: "mail", text: "_text"},
+		"its record":          {records: "l.r", explode: "p", from: config.FromParent, hashed: "p.mail", text: "_text"},
+		"the page":            {records: "l.r", from: config.FromPage, hashed: "l.r.0.p.mail", text: "p._text"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "text String", "mail String")
+			f.Dataset.Format, f.Dataset.RecordsPath, f.Explode = config.XML, c.records, c.explode
+			f.Columns[0].Path = c.text
+			f.Columns[1].From, f.Columns[1].Path, f.Columns[1].Hash = c.from, c.hashed, config.SHA256
+			f.answer(func(*http.Request) string { return `<l><r><p k="v">to <mail>` + private + `</mail>.</p></r></l>` })
+			f.expectHidden()
+			f.expect("SELECT text FROM t", "to .")
+		})
+	}
+}
+
+func TestHidingOneFormOfATextHidesTheOther(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "own String")
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Columns[0].Path, f.Columns[0].Hash = "_own_text", config.SHA256
+	f.Infer = &config.Infer{Exclude: []string{"note._own_text"}}
+	f.answer(func(*http.Request) string {
+		return `<l><r>` + private + `<note>` + private + `<by>x</by></note></r></l>`
+	})
+	f.expectHidden()
+	f.expect("SELECT own, note FROM t", hashOf(private)+`|{"by":"x"}`)
+}
+
+func TestAnExcludedElementHidesNoOtherOfItsName(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "text String")
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Columns[0].Path, f.Infer = "content._text", &config.Infer{Exclude: []string{"summary"}}
+	f.answer(func(*http.Request) string {
+		return `<l><r>a<summary>` + private + `</summary><content type="xhtml"><div><summary>Open</summary> it</div></content></r></l>`
+	})
+	f.expectHidden()
+	f.expect("SELECT text FROM t", "Open it")
+}

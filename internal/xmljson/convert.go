@@ -29,8 +29,9 @@ type converter struct {
 	// lastOfName holds the latest child of each name, for the element being written.
 	lastOfName []uint32
 	insideRoot bool
-	// hidden is that of the Names.
-	hidden []string
+	// hiddenPaths is Hidden of the Names, and hasMarkedHidden is set once their elements have the flag.
+	hiddenPaths     []string
+	hasMarkedHidden bool
 	// mixedBytes sums the sizes of the elements with mixed content, each of which repeats its descendants' text.
 	mixedBytes int
 	err        error
@@ -40,7 +41,7 @@ type converter struct {
 type Names struct {
 	// Prefixed names, such as "dc:creator", keep their prefix even where they could do without.
 	Prefixed []string
-	// Hidden elements give no text to those around them.
+	// Hidden elements give no text to those around them. Each is given by the end of its path, as in "item.mail".
 	Hidden []string
 }
 
@@ -56,7 +57,7 @@ func Append(dst, doc []byte, decoded bool, names Names) ([]byte, error) {
 	}
 	c, _ := converters.Get().(*converter)
 	defer c.release()
-	c.doc, c.hidden = doc, names.Hidden
+	c.doc, c.hiddenPaths = doc, names.Hidden
 	c.expectNodes()
 	c.parse()
 	if c.err != nil {

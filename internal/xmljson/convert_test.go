@@ -79,6 +79,18 @@ func TestAHiddenElementGivesNoTextToOthers(t *testing.T) {
 	}
 }
 
+func TestAnElementIsHiddenByTheEndOfItsPath(t *testing.T) {
+	const doc = `<r>(<m>1</m><x:q><m>2</m><am>3</am></x:q><q.m>4</q.m>)</r>`
+	for path, want := range map[string]string{
+		"m": "(3)", "r.m": "(234)", "q.m": "(13)", "r.x:q.m": "(13)", "r.q": "(14)", "s.m": "(1234)",
+	} {
+		got, err := Append(nil, []byte(doc), true, Names{Hidden: []string{path}})
+		if err != nil || !strings.Contains(string(got), `"_text":"`+want+`"`) {
+			t.Errorf("without %s: got %s, %v; want the text %s", path, got, err, want)
+		}
+	}
+}
+
 func TestMixedContentDoesNotMultiplyADocumentWithoutBound(t *testing.T) {
 	nested := func(depth int) []byte {
 		return []byte(strings.Repeat("<p>x", depth) + strings.Repeat("y", 100_000) + strings.Repeat("</p>", depth))

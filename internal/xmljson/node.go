@@ -34,6 +34,8 @@ const (
 	inXHTML
 	// inMixed is set on an element that holds both text and elements, and on all within it.
 	inMixed
+	// hidden is set on an element that gives no text to those around it.
+	hidden
 )
 
 // node is a part of the document. Nodes are kept in document order, so an element's attributes

@@ -3,7 +3,6 @@ package xmljson
 import (
 	"bytes"
 	"encoding/xml"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -96,22 +95,6 @@ func (c *converter) appendAllText(dst []byte, parent *node, first uint32) []byte
 		}
 	}
 	return append(dst, '"')
-}
-
-// withoutHidden returns a range of nodes, less the hidden elements and all within them.
-func (c *converter) withoutHidden(first, end uint32) []node {
-	if len(c.hidden) == 0 {
-		return c.nodes[first:end]
-	}
-	var shown []node
-	for i := first; i < end; i++ {
-		if n := c.nodes[i]; n.kind == element && slices.Contains(c.hidden, string(c.bytes(n.name))) {
-			i = n.end - 1
-		} else {
-			shown = append(shown, n)
-		}
-	}
-	return shown
 }
 
 // withoutLayout trims the space at either end of an element's text if it holds a line break, as a

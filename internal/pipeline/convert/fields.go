@@ -45,15 +45,16 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 		}
 	}
 	if rules.isXML {
-		rules.withholdOwnTexts()
+		rules.withholdBothTexts()
 	}
 	return rules
 }
 
-// withholdOwnTexts withholds both forms of an XML element's text where one is named.
-func (r *FieldRules) withholdOwnTexts() {
+// withholdBothTexts withholds both forms of an XML element's text where one is named.
+func (r *FieldRules) withholdBothTexts() {
 	for _, names := range r.withheld.Fields() {
-		if last := len(names) - 1; last >= 0 && names[last] == jsonpath.XMLText {
+		if last := len(names) - 1; last >= 0 && jsonpath.IsXMLText(names[last]) {
+			r.withheld.Add(append(names[:last], jsonpath.XMLText)...)
 			r.withheld.Add(append(names[:last], jsonpath.XMLOwnText)...)
 		}
 	}
