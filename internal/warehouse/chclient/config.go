@@ -68,6 +68,9 @@ func (config Config) options() (*clickhouse.Options, error) {
 	options.Settings["limit"] = "0"
 	options.Settings["offset"] = "0"
 	options.DialStrategy = dialFirstHost
+	if options.Protocol == clickhouse.Native && options.TLS == nil {
+		options.DialContext = drainingDialer{timeout: options.DialTimeout}.dial
+	}
 	return options, nil
 }
 

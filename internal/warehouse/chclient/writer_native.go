@@ -50,6 +50,9 @@ func (c *Client) nativeOptions() ch.Options {
 		HandshakeTimeout: c.options.DialTimeout,
 		Compression:      c.nativeCompression(),
 	}
+	if options.TLS == nil {
+		options.Dialer = drainingDialer{timeout: options.DialTimeout}
+	}
 	settings := clickhouse.Settings{}
 	maps.Copy(settings, c.options.Settings)
 	maps.Copy(settings, c.settings)
