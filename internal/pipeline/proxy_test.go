@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"bytes"
 	"crypto/tls"
 	"net"
 	"regexp"
@@ -24,11 +23,35 @@ type proxy struct {
 	dropping *sync.Mutex
 }
 
-// writing matches a statement in either protocol, and leaves out those of the heartbeat and the run log.
-var (
-	writing = regexp.MustCompile(`(CREATE|ALTER|DROP|RENAME|EXCHANGE|DETACH|ATTACH)[ +]TABLES?[ +][ -~]*|(INSERT[ +]INTO|DELETE FROM)[ -~]*`)
-	routine = regexp.MustCompile(`_pagehouse_runs|_pagehouse_lock\w+. MODIFY COMMENT .*"beat":[1-9]`)
-)
+// writingStarts begin the statements that write. In a URL they have a plus for the space.
+var writingStarts = []string{
+	"CREATE TABLE", "ALTER TABLE", "DROP TABLE", "RENAME TABLE", "EXCHANGE TABLE", "DETACH TABLE", "ATTACH TABLE",
+	"INSERT INTO", "DELETE FROM",
+}
+
+// writingStatement returns the one in a packet of either protocol, or "". It leaves out those of the heartbeat and the
+// run log. A regexp over every packet would take minutes under the race detector.
+func writingStatement(packet string) string {
+	first := len(packet)
+	for _, start := range writingStarts {
+		for _, spelling := range []string{start, strings.ReplaceAll(start, " ", "+")} {
+			if at := strings.Index(packet, spelling); at >= 0 {
+				first = min(first, at)
+			}
+		}
+	}
+	statement := packet[first:]
+	if end := strings.IndexFunc(statement, func(r rune) bool { return r < ' ' || r > '~' }); end >= 0 {
+		statement = statement[:end]
+	}
+	isOnLock := strings.Contains(statement, "_pagehouse_lock") && strings.Contains(statement, "MODIFY COMMENT")
+	if strings.Contains(statement, "_pagehouse_runs") || (isOnLock && heartbeat.MatchString(statement)) {
+		return ""
+	}
+	return statement
+}
+
+var heartbeat = regexp.MustCompile(`"beat\\*":[1-9]`)
 
 func newProxy(t *testing.T, target string, secure *tls.Config) *proxy {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -101,12 +124,12 @@ func (p *proxy) serve(client net.Conn, target string) {
 	// Closing only this half lets the server finish what it was sent.
 	defer server.(*net.TCPConn).CloseWrite() //nolint:errcheck // The server may be gone.
 	for ; err == nil; n, err = client.Read(buffer) {
-		if statement := writing.Find(buffer[:n]); statement != nil && !routine.Match(bytes.ReplaceAll(statement, []byte(`\`), nil)) {
-			if !p.passes(&p.before, string(statement)) {
+		if statement := writingStatement(string(buffer[:n])); statement != "" {
+			if !p.passes(&p.before, statement) {
 				return
 			}
 			select {
-			case pending <- string(statement):
+			case pending <- statement:
 			default:
 			}
 		}
