@@ -99,6 +99,18 @@ func TestHidingOneFormOfATextHidesTheOther(t *testing.T) {
 	f.expect("SELECT own, note FROM t", hashOf(private)+`|{"by":"x"}`)
 }
 
+func TestExcludingAnElementsTextHidesAnElementThatHasNothingElse(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Infer = &config.Infer{Exclude: []string{"note._text", "by.mail._text"}}
+	f.answer(func(*http.Request) string {
+		return `<l><r><id>1</id><note>` + private + `</note><by><mail>` + private + `</mail></by></r></l>`
+	})
+	f.expectHidden()
+	f.expect("SELECT id, note, by FROM t", `1||{"mail":""}`)
+}
+
 func TestAnExcludedElementHidesNoOtherOfItsName(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "text String")

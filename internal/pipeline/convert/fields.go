@@ -54,6 +54,7 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 func (r *FieldRules) withholdBothTexts() {
 	for _, names := range r.withheld.Fields() {
 		if last := len(names) - 1; last >= 0 && jsonpath.IsXMLText(names[last]) {
+			r.withheld.AddText(names[:last]...)
 			r.withheld.Add(append(names[:last], jsonpath.XMLText)...)
 			r.withheld.Add(append(names[:last], jsonpath.XMLOwnText)...)
 		}

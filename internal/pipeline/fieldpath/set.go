@@ -10,12 +10,20 @@ import (
 // Set is a set of fields at any depth of a record. A field in the set brings all that is inside it.
 // The zero value and a nil *Set are empty.
 type Set struct {
-	whole   bool
+	whole bool
+	// text is set if the field is in the set where it is no object or array.
+	text    bool
 	members map[string]*Set
 }
 
 // Add adds the field that some names lead to. With no names, that is the record itself.
-func (s *Set) Add(names ...string) {
+func (s *Set) Add(names ...string) { s.descend(names).whole = true }
+
+// AddText adds a field where it is only text, as an XML element with no attributes or children is.
+func (s *Set) AddText(names ...string) { s.descend(names).text = true }
+
+// descend returns the part of the set in a field, which it makes if need be.
+func (s *Set) descend(names []string) *Set {
 	for _, name := range names {
 		if s.members == nil {
 			s.members = map[string]*Set{}
@@ -25,7 +33,7 @@ func (s *Set) Add(names ...string) {
 		}
 		s = s.members[name]
 	}
-	s.whole = true
+	return s
 }
 
 // AddPath adds the field that holds all that a path reads.
@@ -89,6 +97,8 @@ func (s *Set) AppendWithout(dst, value []byte) []byte {
 			}
 		}
 		return append(dst, '}')
+	case s.text:
+		return append(dst, `""`...)
 	}
 	return append(dst, value...)
 }
