@@ -39,7 +39,7 @@ func (s *scanner) forecast(ctx context.Context, read outcome) (f Forecast, err e
 		}
 	}
 
-	f.SettlesMoves = s.run.tracker.HasReadAgain()
+	f.SavesRereading = s.run.commitSavesRereading()
 	if f.NeedsRun() {
 		f.KeptReadKey = s.keepIfPossible(read, f.Diff)
 	}

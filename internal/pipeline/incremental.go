@@ -32,6 +32,8 @@ type memory struct {
 	mayRepeat bool
 	// neverRewinds is set once the feed is known not to give the record before a token again.
 	neverRewinds bool
+	// startedOver is set if the restart has a cause that only reading the source showed.
+	startedOver bool
 	// restartIsCommitted is set once the table has a part of the read from initial.
 	restartIsCommitted bool
 	key                stateKey

@@ -78,7 +78,11 @@ func (r *run) tracksMoves() bool {
 // correct what is stored.
 func (r *run) storedKeyEntries() warehouse.KeyEntries {
 	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && !r.memory.restartIsCommitted)
-	if startsOver || r.pipeline.Incremental == nil || !r.tracksMoves() {
+	if r.pipeline.Incremental == nil {
+		// Only the parts of one load build on each other.
+		startsOver = r.loadSoFar().ID == ""
+	}
+	if startsOver || !r.tracksMoves() {
 		return warehouse.KeyEntries{}
 	}
 	return r.client.KeyEntries(r.table)
@@ -98,12 +102,12 @@ var namesThePresent = regexp.MustCompile(`(?i)(^|=)(now|latest)($|&)`)
 func (r *run) convertTracked(ctx context.Context, conversion convert.Conversion, feed extract.Feed) error {
 	options := moves.Options{
 		Plan: r.plan, Hashed: conversion.Hashed, NewSink: conversion.NewSink, Stored: r.storedKeyEntries(),
-		ReadsEverything: r.pipeline.Incremental == nil,
+		ReadsEverything: r.pipeline.Incremental == nil && r.source.Segments == nil,
 	}
 	if len(options.Stored.Batches()) > 0 && r.retypesKey() {
 		return errKeyRetyped
 	}
-	if !options.ReadsEverything && !namesThePresent.MatchString(r.pipeline.Incremental.Initial) {
+	if i := r.pipeline.Incremental; i != nil && !namesThePresent.MatchString(i.Initial) {
 		options.ReadAgain = r.readPlaces
 	}
 	r.tracker = moves.NewTracker(options)

@@ -297,6 +297,29 @@ func TestADateThatIsSetBackUnderALookbackIsLoaded(t *testing.T) {
 	}
 }
 
+func TestARecordMayComeBackOrMoveWithAnEarlierDate(t *testing.T) {
+	t.Parallel()
+	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+	f.Incremental.Lookback = "30d"
+	serve(filed("a", 20), nil)
+	f.load()
+	serve(goneOn(20), nil)
+	f.change(Diff{Removed: 1})
+	serve(filed("a", 15), nil)
+	f.change(Diff{Added: 1})
+	serve(goneOn(15), filed("b", 10))
+	f.change(Diff{Changed: 1})
+}
+
+func TestAStaleCopyDoesNotBringADeletedRecordBack(t *testing.T) {
+	t.Parallel()
+	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
+	serve(filed("a", 3), filed("b", 2))
+	f.load()
+	serve(goneOn(4), filed("b", 2))
+	f.change(Diff{Removed: 1})
+}
+
 func TestALaterTombstoneRemovesARowThatAnotherFolderStillLists(t *testing.T) {
 	t.Parallel()
 	f, serve := twoFolders(t, config.Upsert, "DateTime('UTC')")
@@ -382,6 +405,41 @@ func TestAParentsTombstoneLeavesTheRowThatAnEarlierParentLists(t *testing.T) {
 	b.edit("b", 2, `{"id":1,"gone":true}`, `{"id":3}`, `{"id":3,"gone":true}`)
 	f.change(Diff{Removed: 2})
 	f.expect("SELECT id FROM t", "1")
+}
+
+func TestATombstoneInALaterPartLeavesTheRowThatAnotherParentLists(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64")
+	b := newOrderBook(f)
+	f.CommitEvery, f.Dataset.Service.MaxConcurrency = time.Millisecond, 1
+	f.answer(func(r *http.Request) string {
+		if r.FormValue("order") == "c" {
+			time.Sleep(500 * time.Millisecond) // The first part is committed meanwhile.
+		}
+		return b.answer(r)
+	})
+	b.edit("a", 1, `{"id":1}`)
+	b.edit("b", 1, `{"id":2}`)
+	b.edit("c", 1, `{"id":3}`)
+	b.edit("d", 1, `{"id":1,"gone":true}`)
+	f.settle()
+	f.expect("", "1", "2", "3")
+	b.edit("a", 2)
+	f.settle()
+	f.expect("", "2", "3")
+}
+
+func TestARecordThatMovesAndIsRejectedLeavesItsKeyOpen(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int64", "v Int64")
+	b := newOrderBook(f)
+	f.Mode, f.MaxRejectedRows = config.History, 1
+	b.edit("a", 1, `{"id":2,"v":1}`)
+	b.edit("b", 1, `{"id":1,"v":1}`)
+	f.load()
+	b.edit("a", 2, `{"id":2,"v":1}`, `{"id":1,"v":"x"}`)
+	b.edit("b", 2, `{"id":1,"gone":true}`)
+	f.change(Diff{})
 }
 
 func TestChildrenThatAreReadWholeFollowTheirEditedParents(t *testing.T) {

@@ -85,8 +85,8 @@ type Forecast struct {
 	Diff Diff
 	// Reshapes is set when the run would add or widen inferred columns, whatever Diff says.
 	Reshapes bool
-	// SettlesMoves is set when each plan would have to read a parent or an iteration from initial until a run commits.
-	SettlesMoves bool
+	// SavesRereading is set when the scan found that it had to read from initial, as each will until a run commits.
+	SavesRereading bool
 	// Warnings hold the sample keys, and fields that appeared or vanished.
 	Warnings []Warning
 	// KeptReadKey is set if the rows were kept for the run.
@@ -94,7 +94,7 @@ type Forecast struct {
 }
 
 // NeedsRun reports whether a run would change the table, or what is remembered of it.
-func (f Forecast) NeedsRun() bool { return !f.Diff.Empty() || f.Reshapes || f.SettlesMoves }
+func (f Forecast) NeedsRun() bool { return !f.Diff.Empty() || f.Reshapes || f.SavesRereading }
 
 // Progress is a run's state at one moment.
 type Progress struct {

@@ -17,13 +17,12 @@ const hadGaps = "the source's times are finer than the inclusive ends of the win
 func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 	// afterTokens counts the rows that a read from initial must give at least, if it takes the place of one by tokens.
 	var afterTokens int64
-	restartAtFirst := r.memory.restart
 	for {
 		var remedyErr error
 		switch err := read(); {
 		case errors.Is(err, rest.ErrExpired) && !r.memory.tokenExpired:
 			r.reloadWithoutTokens("the source says that its token has expired")
-			r.source.Segments = nil
+			r.source.Segments, r.memory.startedOver = nil, true
 		case errors.Is(err, extract.ErrNoRewind):
 			r.memory.neverRewinds = true
 		case errors.Is(err, errKeyRetyped):
@@ -41,7 +40,7 @@ func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 			// The read was from initial already, and its windows meet from now on.
 		case err == nil && r.stats.Rows < afterTokens:
 			return errCannotRecount
-		case err != nil && r.memory.restart != restartAtFirst:
+		case err != nil && r.memory.startedOver && r.pipeline.Incremental != nil:
 			return fmt.Errorf("the run went back to incremental.initial, because %s.\nThen %w", r.memory.restart, err)
 		default:
 			return err
@@ -52,10 +51,17 @@ func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 	}
 }
 
+// commitSavesRereading reports whether the run had to read from initial, as no later one will once it has committed.
+// A twin may be read again after a commit too.
+func (r *run) commitSavesRereading() bool {
+	return (r.memory.startedOver && r.memory.restart != hadTwin) || r.tracker.HasReadAgain()
+}
+
 // startOver makes the next read one from initial, which keeps the stored rows unless that would hide deletions.
 func (r *run) startOver(ctx context.Context, why string) error {
 	r.source.Segments.Close()
 	r.forgetWatermarks(why)
+	r.memory.startedOver = true
 	if r.givesUpDeletions() {
 		r.reloadWithoutTokens(why)
 		r.source.Segments = nil

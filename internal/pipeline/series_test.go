@@ -69,6 +69,19 @@ func TestATokenIsKeptUntilItExpires(t *testing.T) {
 	f.expect("", "2", "3")
 }
 
+func TestAnExpiredTokenMakesARunThoughNoRowHasChanged(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "id Int8")
+	f.takes("sync")
+	f.Mode, f.Key, f.Dataset.RecordsPath = config.Upsert, []string{"id"}, "rows"
+	f.Incremental = &config.Incremental{TokenPath: "sync", Parameter: "sync"}
+	f.answerByQuery(map[string]string{"": `{"rows":[{"id":1}],"sync":"a"}`})
+	f.load()
+	f.answerByQuery(map[string]string{"sync=a": "410", "": `{"rows":[{"id":1}],"sync":"b"}`, "sync=b": `{"rows":[]}`})
+	equal(t, f.scan().NeedsRun(), true)
+	f.settle()
+}
+
 func TestNewestFirstStopsAtTheWatermark(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "id Int8")

@@ -10,7 +10,7 @@ import (
 )
 
 // Place says whose records a read of the pipeline's own dataset lists: those of an iteration, or of a parent in one.
-// In an incremental pipeline it is the same in every run and every window.
+// In a pipeline that remembers anything, it is the same in every run and every window.
 type Place struct{ Iteration, ID uint64 }
 
 func iterationID(parameters map[string]string) uint64 {
@@ -26,7 +26,7 @@ func (e *extraction) placeReads(ctx context.Context, group *errgroup.Group, read
 		for read := range reads {
 			count++
 			read.Place.ID = count
-			if e.source.Pipeline.Incremental != nil {
+			if e.source.Watermarks != nil {
 				read.Place.ID = e.source.Watermarks.IDOf(read.parameters)
 			}
 			if only := e.source.OnlyPlaces; only != nil && !only[read.Place.ID] {

@@ -28,14 +28,13 @@ type rules struct {
 // decide takes the rows and tombstones of a key, as compareByPlace sorts them.
 func (r rules) decide(stored entry, events []event) decision {
 	d := decider{rules: r, stored: stored, entry: stored.clone()}
+	isVacant := isGivenUp(stored.In, events)
 	for ofPlace := range byPlace(events) {
-		d.noteCorrection(ofPlace)
+		d.noteCorrection(ofPlace, isVacant)
 	}
 	d.noteLatestEdit(events)
 	if stored.Edit.IsBefore(d.entry.Edit) {
-		for _, place := range slices.Backward(stored.In) {
-			d.entry.outdate(place)
-		}
+		d.entry.outdateAll(stored.Edit)
 	}
 	for ofPlace := range byPlace(events) {
 		d.takePlace(ofPlace)
@@ -65,9 +64,25 @@ type decider struct {
 	hasNews bool
 }
 
-// noteCorrection takes the events of one place. If that has the key, it may set its edit back, as a date can be.
-func (d *decider) noteCorrection(events []event) {
-	if !d.stored.isIn(events[0].place.ID) {
+// isGivenUp reports whether the last event of each of some sorted places is a tombstone.
+func isGivenUp(places []uint64, events []event) bool {
+	count := 0
+	for ofPlace := range byPlace(events) {
+		last := ofPlace[len(ofPlace)-1]
+		if _, found := slices.BinarySearch(places, last.place.ID); found && last.kind != rowKind {
+			count++
+		}
+	}
+	return count == len(places)
+}
+
+// noteCorrection takes the events of one place, which may set the edit back, as a date can be. It may if it has the
+// key, or if no place has and it gives a row that is not known to be outdated.
+func (d *decider) noteCorrection(events []event, isVacant bool) {
+	last := events[len(events)-1]
+	isOldCopy := d.stored.hasDeparture(departure{Place: last.place.ID, Edit: last.edit, IsCopy: true})
+	takesKey := isVacant && last.kind == rowKind && !isOldCopy
+	if !takesKey && !d.stored.isIn(last.place.ID) {
 		return
 	}
 	var latest watermark.Edit
@@ -101,7 +116,7 @@ func (d *decider) takePlace(events []event) {
 		case !e.edit.IsBefore(d.entry.Edit):
 			last = &events[i]
 		case e.kind == rowKind && !d.entry.isIn(place.ID):
-			d.entry.outdate(place.ID)
+			d.entry.outdate(place.ID, e.edit)
 		}
 	}
 	if last == nil {
@@ -129,7 +144,7 @@ func (d *decider) conclude() decision {
 	isClose := d.deletion != nil && d.row != nil && !d.row.edit.IsWellBefore(d.deletion.edit)
 	switch {
 	case d.deletion != nil && (!isClose || readLast(d.row, d.deletion) == d.deletion):
-		d.entry.In = nil
+		d.entry.outdateAll(d.entry.Edit)
 		if d.entry.Edit.IsBefore(d.deletion.edit) {
 			d.entry.Edit = d.deletion.edit
 		}

@@ -15,13 +15,15 @@ type entry struct {
 	Edit watermark.Edit `json:"edit,omitzero"`
 	// In holds the places that have the key.
 	In []uint64 `json:"in,omitempty"`
-	// Left holds the last tombstone of each place that has lost the key, since it may be sent again.
+	// Left holds the last tombstone or outdated copy of each place that has lost the key, since it may be sent again.
 	Left []departure `json:"left,omitempty"`
 }
 
 type departure struct {
 	Place uint64         `json:"place"`
 	Edit  watermark.Edit `json:"edit,omitzero"`
+	// IsCopy is set if the place has given no tombstone, and Edit is that of its outdated row.
+	IsCopy bool `json:"is_copy,omitempty"`
 }
 
 func departureOf(tombstone event) departure {
@@ -51,9 +53,16 @@ func (e *entry) leave(d departure) {
 }
 
 // outdate notes that a place's copy is not the latest. Its tombstone may be yet to come.
-func (e *entry) outdate(place uint64) {
-	if !e.hasLeft(place) {
-		e.leave(departure{Place: place})
+func (e *entry) outdate(place uint64, edit watermark.Edit) {
+	if i, found := e.findDeparture(place); !found || e.Left[i].IsCopy {
+		e.leave(departure{Place: place, Edit: edit, IsCopy: true})
+	}
+}
+
+// outdateAll does so for every place that has the key.
+func (e *entry) outdateAll(edit watermark.Edit) {
+	for len(e.In) > 0 {
+		e.leave(departure{Place: e.In[len(e.In)-1], Edit: edit, IsCopy: true})
 	}
 }
 

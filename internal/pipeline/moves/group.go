@@ -32,3 +32,8 @@ func (g *group) fill(key []byte, values [][]byte) {
 func (g *group) hasRows() bool {
 	return slices.ContainsFunc(g.events, func(e event) bool { return e.kind == rowKind })
 }
+
+// isRejectedElsewhere reports whether an event, which may be nil, is the tombstone of a record that another place has.
+func (g *group) isRejectedElsewhere(e *event) bool {
+	return g.rejected != nil && e != nil && e.kind != rowKind && e.place != g.rejected.place
+}

@@ -18,7 +18,7 @@ type Options struct {
 	NewSink func(context.Context) convert.Sink
 	// Stored holds the entries that the last commit left.
 	Stored warehouse.KeyEntries
-	// ReadsEverything is set if each run reads all that every place has. It then needs no entries.
+	// ReadsEverything is set if the tracker is given all that every place has. It then needs no entries.
 	ReadsEverything bool
 	// ReadAgain reads some places from initial into sinks. It is nil if that would not give their records.
 	ReadAgain func(ctx context.Context, places map[uint64]bool, newSink func(context.Context) convert.Sink) error
@@ -191,6 +191,10 @@ func (t *Tracker) decideKey(g *group, out *output) error {
 		}
 	}
 	d := t.rules.decide(g.entry, g.events)
+	if g.isRejectedElsewhere(d.winner) {
+		d.entry.enter(g.rejected.place.ID)
+		d = decision{entry: d.entry}
+	}
 	if d.isDoubted && t.options.ReadAgain != nil {
 		return t.doubt(g.key, d)
 	}
