@@ -111,6 +111,18 @@ func TestExcludingAnElementsTextHidesAnElementThatHasNothingElse(t *testing.T) {
 	f.expect("SELECT id, note, by FROM t", `1||{"mail":""}`)
 }
 
+func TestAnExcludedTextDoesNotDecideItsElementsType(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.Dataset.Format, f.Dataset.RecordsPath = config.XML, "l.r"
+	f.Infer = &config.Infer{Flatten: 1, Exclude: []string{"born._text", "by.seen._text"}}
+	f.answer(func(*http.Request) string {
+		return `<l><r><id>1</id><born>1990-01-01</born><by><seen>2020-01-01T00:00:00Z</seen></by></r></l>`
+	})
+	f.settle()
+	f.expect("SELECT id, born, by__seen FROM t", "1||")
+}
+
 func TestAnExcludedElementHidesNoOtherOfItsName(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, "text String")

@@ -22,6 +22,8 @@ type FieldRules struct {
 	read fieldpath.Set
 	// withheld holds the fields that are excluded or hashed. They are also cut from the objects around them.
 	withheld fieldpath.Set
+	// withholdsText is set if one of them is an XML element's text, which would otherwise decide the element's type.
+	withholdsText bool
 }
 
 // NewFieldRules returns the rules of a valid pipeline.
@@ -54,6 +56,7 @@ func NewFieldRules(p config.Pipeline) *FieldRules {
 func (r *FieldRules) withholdBothTexts() {
 	for _, names := range r.withheld.Fields() {
 		if last := len(names) - 1; last >= 0 && jsonpath.IsXMLText(names[last]) {
+			r.withholdsText = true
 			r.withheld.AddText(names[:last]...)
 			r.withheld.Add(append(names[:last], jsonpath.XMLText)...)
 			r.withheld.Add(append(names[:last], jsonpath.XMLOwnText)...)

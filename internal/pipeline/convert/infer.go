@@ -49,6 +49,8 @@ type inferrer struct {
 	// element is nil unless exploded elements are filtered.
 	element *jsonpath.Cursor
 	buffer  []byte
+	// trimmed holds the row at hand without what is withheld.
+	trimmed []byte
 	// values goes by column. The spool keeps those of the declared columns, which lead in any mapping.
 	values   [][]byte
 	declared int
@@ -93,6 +95,10 @@ func (w *inferrer) observeIfKept(row []byte, at record.Position) error {
 	}
 	if !w.mapping.filter.keeps(w.cursor, w.element) {
 		return nil
+	}
+	if rules := w.mapping.rules; rules.withholdsText {
+		w.trimmed = rules.withheld.AppendWithout(w.trimmed[:0], row)
+		row = w.trimmed
 	}
 	return w.inference.Observe(row, at)
 }
