@@ -36,7 +36,10 @@ type memory struct {
 	startedOver bool
 	// restartIsCommitted is set once the table has a part of the read from initial.
 	restartIsCommitted bool
-	key                stateKey
+	// widenedKey holds the key's columns as an abandoned read inferred them. The first part of the next read may not
+	// reach the record that widened them.
+	widenedKey []record.Column
+	key        stateKey
 }
 
 // loadWatermarks works out where the reads start.

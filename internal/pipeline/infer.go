@@ -117,6 +117,9 @@ func (r *run) earlierColumns(inference *record.Inference) (columns []record.Colu
 		if err != nil {
 			return nil, fmt.Errorf("column %q of %s: %w", name, r.table.Name, err)
 		}
+		if i := convert.ColumnIndex(r.memory.widenedKey, name); i >= 0 {
+			t = r.memory.widenedKey[i].Type
+		}
 		columns = append(columns, record.Column{Name: name, Type: t})
 	}
 	return columns, nil

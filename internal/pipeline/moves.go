@@ -77,12 +77,13 @@ func (r *run) tracksMoves() bool {
 // storedKeyEntries returns those that the run builds on. A read from initial has every record, and must be able to
 // correct what is stored.
 func (r *run) storedKeyEntries() warehouse.KeyEntries {
-	startsOver := r.plan.Fresh || r.plan.Complete || (r.memory.restart != "" && !r.memory.restartIsCommitted)
+	startsAfresh := r.plan.Fresh || r.plan.Complete
 	if r.pipeline.Incremental == nil {
 		// Only the parts of one load build on each other.
-		startsOver = r.loadSoFar().ID == ""
+		startsAfresh = r.loadSoFar().ID == ""
 	}
-	if startsOver || !r.tracksMoves() {
+	startsOver := r.memory.restart != "" && !r.memory.restartIsCommitted
+	if startsAfresh || startsOver || !r.tracksMoves() {
 		return warehouse.KeyEntries{}
 	}
 	return r.client.KeyEntries(r.table)
@@ -91,8 +92,12 @@ func (r *run) storedKeyEntries() warehouse.KeyEntries {
 // errKeyRetyped ends a read whose stored entries would not be found, since they go by the key's bytes.
 var errKeyRetyped = errors.New("a column of the key has a new type")
 
+// retypesKey reports whether the last commit wrote a column of the key with another type.
 func (r *run) retypesKey() bool {
-	return slices.ContainsFunc(r.plan.Pick(r.plan.Key), func(c record.Column) bool { return !r.table.Has(c) })
+	return slices.ContainsFunc(r.plan.Pick(r.plan.Key), func(c record.Column) bool {
+		stamped, _ := r.stampedColumn(c.Name)
+		return stamped.Type != c.Type.String()
+	})
 }
 
 // namesThePresent matches an initial from which a feed gives only what happens later.

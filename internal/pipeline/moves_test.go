@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -427,6 +428,40 @@ func TestATombstoneInALaterPartLeavesTheRowThatAnotherParentLists(t *testing.T) 
 	b.edit("a", 2)
 	f.settle()
 	f.expect("", "2", "3")
+}
+
+func TestAKeyMayWidenBetweenTheParts(t *testing.T) {
+	t.Parallel()
+	for name, incremental := range map[string]*config.Incremental{
+		"read whole":  nil,
+		"incremental": {Column: "at", Parameter: "since", Initial: "2020-01-01T00:00:00Z"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t)
+			b := newOrderBook(f)
+			if incremental != nil {
+				f.takes("order", "since")
+			}
+			f.Incremental, f.CommitEvery, f.Dataset.Service.MaxConcurrency = incremental, time.Millisecond, 1
+			var slowReads atomic.Int64
+			f.answer(func(r *http.Request) string {
+				if r.FormValue("order") == "b" {
+					time.Sleep(500 * time.Millisecond) // The first part is committed meanwhile.
+					if slowReads.Add(1) > 4 {
+						return "the run keeps starting over"
+					}
+				}
+				return b.answer(r)
+			})
+			const at = `"at":"2020-01-02T00:00:00Z"`
+			b.edit("a", 1, `{"id":1,`+at+`}`)
+			b.edit("b", 1, `{"id":2,`+at+`}`)
+			b.edit("c", 1, `{"id":"three",`+at+`}`)
+			f.load()
+			f.expect("SELECT id FROM t ORDER BY id", "1", "2", "three")
+		})
+	}
 }
 
 func TestARecordThatMovesAndIsRejectedLeavesItsKeyOpen(t *testing.T) {

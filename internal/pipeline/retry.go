@@ -13,7 +13,7 @@ const hadGaps = "the source's times are finer than the inclusive ends of the win
 	"them out. Each window now starts where the last one ended"
 
 // readUntilSettled calls read again for as long as it fails by finding out that the source must be read in another way.
-// No cause can come twice, since its remedy rules it out.
+// It ends, since each remedy rules out its cause, and a key has few types to widen to.
 func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 	// afterTokens counts the rows that a read from initial must give at least, if it takes the place of one by tokens.
 	var afterTokens int64
@@ -26,6 +26,7 @@ func (r *run) readUntilSettled(ctx context.Context, read func() error) error {
 		case errors.Is(err, extract.ErrNoRewind):
 			r.memory.neverRewinds = true
 		case errors.Is(err, errKeyRetyped):
+			r.memory.widenedKey = r.plan.Pick(r.plan.Key)
 			remedyErr = r.startOver(ctx, errKeyRetyped.Error())
 		case errors.Is(err, errMayRepeat):
 			r.memory.mayRepeat = true
