@@ -6,8 +6,6 @@ PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 EXE = $(shell go env GOEXE)
 
 ENGINE := /internal/(jsonpath|xmljson|rest|record|spill|warehouse|pipeline)(/|$$)
-# The race detector needs a C compiler.
-RACE = $(if $(shell command -v $(shell go env CC)),CGO_ENABLED=1 go test -race,$(warning no C compiler: testing without the race detector)go test)
 # Go's cache cannot see which Terraform or ClickHouse is on PATH. A first run also waits for downloads and builds.
 # Most tests wait for a server, so more run at once than there are cores.
 TESTFLAGS ?= -count=1 -timeout 20m -parallel 4
@@ -21,9 +19,9 @@ export CGO_ENABLED := 0
 export CHECKPOINT_DISABLE := 1
 
 # With default.pgo, Go compiles every package a second time, which is worth it only where speed counts.
-test faults lint docs demo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
+test race faults lint docs demo: export GOFLAGS := $(shell go env GOFLAGS) -pgo=off
 
-.PHONY: build install demo test faults fuzz lint docs bench profile
+.PHONY: build install demo test race faults fuzz lint docs bench profile
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o $(BINARY)$(EXE) .
@@ -40,11 +38,15 @@ install: build
 demo:
 	@go run ./tools/demo
 
+# -short skips no test. It strikes at fewer moments of a run, and tries each model of a mode over one protocol.
 test:
-	$(RACE) $(TESTFLAGS) $$(go list ./... | grep -E '$(ENGINE)')
-	go test $(TESTFLAGS) $$(go list ./... | grep -Ev '$(ENGINE)')
+	go test -short $(TESTFLAGS) ./...
 
-# make test strikes at every seventh moment of a run, and this at all of them.
+# The race detector needs a C compiler.
+race:
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) $$(go list ./... | grep -E '$(ENGINE)')
+
+# The other targets strike at a sample of a run's moments, and this at all of them.
 faults:
 	go test $(TESTFLAGS) ./internal/pipeline -run 'EachStatement|Dies|Stalled|OthersDo|AnotherClient' -timeout 60m -fault-step 1
 

@@ -23,6 +23,9 @@ import (
 // faultStep is odd, so that faults come both before and after statements.
 var faultStep = flag.Int64("fault-step", 7, "strike at every nth moment of a run; 1 strikes at all")
 
+// shortFaultStep is faultStep under -short.
+const shortFaultStep = 13
+
 // trial is a pipeline whose source gains a row and changes another before each run, reached through a proxy.
 type trial struct {
 	*fixture

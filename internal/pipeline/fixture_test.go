@@ -61,7 +61,11 @@ func newFixtureIn(t *testing.T, db housetest.Database, columns ...string) *fixtu
 }
 
 func eachProtocol(t *testing.T, columns []string, test func(*fixture)) {
-	for _, protocol := range []string{"native", "http"} {
+	overProtocols(t, []string{"native", "http"}, columns, test)
+}
+
+func overProtocols(t *testing.T, protocols, columns []string, test func(*fixture)) {
+	for _, protocol := range protocols {
 		t.Run(protocol, func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, columns...)

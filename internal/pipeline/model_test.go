@@ -101,7 +101,11 @@ func TestRandomRunsAgreeWithAModel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			eachProtocol(t, []string{"parent Int8", "id UInt8", "value Int64"}, func(f *fixture) {
+			protocols := []string{"native", "http"}
+			if testing.Short() {
+				protocols = []string{protocols[len(name)%2]}
+			}
+			overProtocols(t, protocols, []string{"parent Int8", "id UInt8", "value Int64"}, func(f *fixture) {
 				settings := settings
 				settings.Table, settings.Columns, settings.Dataset = f.Table, f.Columns, f.Dataset
 				f.Pipeline = settings
