@@ -71,8 +71,9 @@ func (p Pipeline) validateHashesStayHidden(top validator) {
 		for i, c := range p.Columns {
 			holdsValue := p.holdsValueOf(c, hashed) || p.holdsRecordsOf(c, hashed)
 			if c.Hash == "" && holdsValue {
-				top.column(i, c).given(columnSettings...).fail("It would store the plain value that column %q hashes. "+
-					"Let it read only the fields that are wanted, or hash it too.", hashed.Name)
+				top.column(i, c).given(columnSettings...).fail("It could store the plain value that column %q hashes. "+
+					"Let both name just the fields that are wanted, with no modifier or wildcard, or hash it too.",
+					hashed.Name)
 			}
 		}
 	}

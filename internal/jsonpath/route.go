@@ -12,7 +12,11 @@ type Route struct {
 	turns []turn
 	// rest is the part of the query that cannot be followed, such as a modifier or a wildcard.
 	rest string
-	xml  bool
+	// parts holds the route of each path in a rest such as {a,b} or [a,b].
+	parts []Route
+	// isPiped is set after a pipe, where an index or a filter may choose among the results so far and go no deeper.
+	isPiped bool
+	xml     bool
 }
 
 // turn is a member's name, or a choice among the elements of a list.
@@ -29,24 +33,63 @@ const (
 	fromEnd
 	byFilter
 	toEach
-	// toRecord enters each element of a list of records. A lone record needs no such turn.
-	toRecord
+	// toAnyOrNone enters any element of a list, or stays where it is.
+	toAnyOrNone
 )
 
 // Route returns the path's route.
-func (p Path) Route() Route {
-	r := Route{rest: p.query, xml: p.xml}
-	for _, s := range p.steps {
-		r.turns = append(r.turns, s.turn())
+func (p Path) Route() Route { return Route{xml: p.xml}.follow(p.steps, p.query) }
+
+// follow continues a route by some steps, and by as much of a query as can be followed.
+func (r Route) follow(steps []step, query string) Route {
+	r.turns, r.parts = slices.Clone(r.turns), nil
+	for _, s := range steps {
+		r.take(s.turn())
 	}
-	for r.rest != "" {
-		next, rest, ok := cutTurn(r.rest)
+	for query != "" {
+		next, rest, ok := cutTurn(query)
 		if !ok {
 			break
 		}
-		r.turns, r.rest = append(r.turns, next), rest
+		r.take(next)
+		endsInPipe := strings.HasSuffix(strings.TrimSuffix(query, rest), "|")
+		r.isPiped = r.isPiped || (endsInPipe && slices.ContainsFunc(r.turns, turn.choosesElements))
+		query = rest
+	}
+	r.rest = query
+	for _, part := range multipathParts(query) {
+		r.parts = append(r.parts, r.follow(splitGJSON(part)))
 	}
 	return r
+}
+
+func (r *Route) take(next turn) {
+	if r.isPiped && next.choosesElements() {
+		next = turn{kind: toAnyOrNone}
+	}
+	r.turns = append(r.turns, next)
+}
+
+// multipathParts returns the paths in the {a,"name":b} or [a,b] that a query starts with.
+func multipathParts(query string) (parts []string) {
+	if !strings.HasPrefix(query, "{") && !strings.HasPrefix(query, "[") {
+		return nil
+	}
+	start, isNamed := 1, false
+	for i, c := range outsideQuotes(query) {
+		endsName := c.char == ':' && c.depth == 1 && !isNamed && !strings.Contains(query[start:i], "@")
+		endsPart := (c.char == ',' && c.depth == 1) || c.depth == 0
+		if endsPart && i > start {
+			parts = append(parts, query[start:i])
+		}
+		if c.depth == 0 {
+			return parts
+		}
+		if endsName || endsPart {
+			start, isNamed = i+1, endsName
+		}
+	}
+	return nil
 }
 
 func (s step) turn() turn {
@@ -85,58 +128,18 @@ func (r Route) IsWhole() bool { return r.rest == "" }
 
 // Then continues a route to some records with one that starts in each of them.
 func (r Route) Then(inRecord Route) Route {
-	if r.IsWhole() {
-		r.turns, r.rest = slices.Concat(r.turns, []turn{{kind: toRecord}}, inRecord.turns), inRecord.rest
+	if !r.IsWhole() {
+		// The records may be anywhere below.
+		r.parts = nil
+		return r
 	}
-	return r
-}
-
-// Encloses reports whether what this route reads may hold what another does. In XML an element's text stands for
-// the element, but holds none of its children: the text of a hidden child is left out of it.
-func (r Route) Encloses(other Route) bool {
-	outer, isText := r.withoutText()
-	inner, _ := other.withoutText()
-	isOptional := func(t turn) bool {
-		// In XML, one element and a list of one look alike.
-		isChoiceInXML := r.xml && t.choosesElements()
-		return isChoiceInXML || t.kind == toRecord
+	// A lone record is in no list.
+	turns := slices.Concat(r.turns, []turn{{kind: toAnyOrNone}}, inRecord.turns)
+	joined := Route{turns: turns, rest: inRecord.rest, xml: r.xml}
+	for _, part := range inRecord.parts {
+		joined.parts = append(joined.parts, r.Then(part))
 	}
-	for len(outer) > 0 {
-		hasInner := len(inner) > 0
-		switch {
-		case hasInner && outer[0].mayMeet(inner[0]):
-			outer, inner = outer[1:], inner[1:]
-		case hasInner && outer[0].choosesElements() && inner[0].choosesElements():
-			return false
-		case isOptional(outer[0]):
-			outer = outer[1:]
-		case hasInner && isOptional(inner[0]):
-			inner = inner[1:]
-		default:
-			return false
-		}
-	}
-	isSameElement := !slices.ContainsFunc(inner, func(t turn) bool { return t.kind == byName })
-	return r.IsWhole() && (!isText || isSameElement)
-}
-
-// withoutText returns the turns up to the XML element whose text the route reads, or else all of them.
-func (r Route) withoutText() (turns []turn, isText bool) {
-	at := slices.IndexFunc(r.turns, func(t turn) bool { return IsXMLText(t.text) })
-	if !r.xml || at < 0 {
-		return r.turns, false
-	}
-	return r.turns[:at], true
-}
-
-func (t turn) choosesElements() bool { return t.kind != byName }
-
-// mayMeet reports whether two turns may lead to one value. Two different filters are taken to choose different ones.
-func (t turn) mayMeet(other turn) bool {
-	if t.kind == other.kind {
-		return t.text == other.text
-	}
-	return t.choosesElements() && other.choosesElements()
+	return joined
 }
 
 // ElementNames returns the names on the route, as far as the XML element whose text it reads.
