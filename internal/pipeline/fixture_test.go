@@ -60,8 +60,10 @@ func newFixtureIn(t *testing.T, db housetest.Database, columns ...string) *fixtu
 	return f
 }
 
+var bothProtocols = []string{"native", "http"}
+
 func eachProtocol(t *testing.T, columns []string, test func(*fixture)) {
-	overProtocols(t, []string{"native", "http"}, columns, test)
+	overProtocols(t, bothProtocols, columns, test)
 }
 
 func overProtocols(t *testing.T, protocols, columns []string, test func(*fixture)) {

@@ -101,8 +101,9 @@ func TestRandomRunsAgreeWithAModel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			protocols := []string{"native", "http"}
+			protocols := bothProtocols
 			if testing.Short() {
+				// The name spreads the modes over the protocols, in the same way in every run.
 				protocols = []string{protocols[len(name)%2]}
 			}
 			overProtocols(t, protocols, []string{"parent Int8", "id UInt8", "value Int64"}, func(f *fixture) {

@@ -82,8 +82,8 @@ func (r *run) storedKeyEntries() warehouse.KeyEntries {
 		// Only the parts of one load build on each other.
 		startsAfresh = r.loadSoFar().ID == ""
 	}
-	startsOver := r.memory.restart != "" && !r.memory.restartIsCommitted
-	if startsAfresh || startsOver || !r.tracksMoves() {
+	restartIsPending := r.memory.restart != "" && !r.memory.restartIsCommitted
+	if startsAfresh || restartIsPending || !r.tracksMoves() {
 		return warehouse.KeyEntries{}
 	}
 	return r.client.KeyEntries(r.table)
